@@ -1,0 +1,102 @@
+import { gunzipSync } from "node:zlib";
+
+export const MAX_BODY_BYTES = 4 * 1024 * 1024;
+const MAX_INFLATED_BYTES = 16 * 1024 * 1024;
+export const MAX_JSON_DEPTH = 500;
+
+/** A JSON number, kept as the digits that were sent. */
+export class Digits {
+  readonly text: string;
+
+  constructor(text: string) {
+    this.text = text;
+  }
+}
+
+export type Json = string | boolean | null | Digits | Json[] | { [name: string]: Json };
+
+/** A body as rules, dedupe keys, search and transforms read it. The bytes themselves are never changed. */
+export class BodyView {
+  readonly #bytes: Uint8Array;
+  #text: string | undefined;
+  #json: { value: Json | undefined } | undefined;
+
+  constructor(bytes: Uint8Array) {
+    this.#bytes = bytes;
+  }
+
+  /** Inflated if it is gzip, and without a BOM. */
+  get text(): string {
+    this.#text ??= new TextDecoder().decode(inflated(this.#bytes));
+    return this.#text;
+  }
+
+  /** Undefined unless the content is JSON within the limits, whatever type it was declared as. */
+  get json(): Json | undefined {
+    this.#json ??= { value: parseDigits(this.text) };
+    return this.#json.value;
+  }
+
+  get isObject(): boolean {
+    return isContainer(this.json) && !Array.isArray(this.json);
+  }
+
+  at(path: string): Json | undefined {
+    let value = this.json;
+    for (const name of path.split(".")) {
+      const isLength = Array.isArray(value) && name === "length";
+      if (!isContainer(value) || isLength || !Object.hasOwn(value, name)) return undefined;
+      value = (value as Record<string, Json>)[name];
+    }
+    return value;
+  }
+
+  /** The value at a dot path as text: a string as it is, anything else as compact JSON. */
+  textAt(path: string): string | undefined {
+    const value = this.at(path);
+    return value === undefined || typeof value === "string" ? value : stringify(value);
+  }
+}
+
+export function stringify(value: Json): string {
+  return JSON.stringify(value, (_name, inner) => (inner instanceof Digits ? JSON.rawJSON(inner.text) : inner));
+}
+
+export function nestsTooDeep(json: string): boolean {
+  let depth = 0;
+  let inString = false;
+  for (let i = 0; i < json.length; i++) {
+    const char = json[i];
+    if (inString) {
+      if (char === "\\") i++;
+      else if (char === '"') inString = false;
+    } else if (char === '"') inString = true;
+    else if (char === "}" || char === "]") depth--;
+    else if ((char === "{" || char === "[") && ++depth > MAX_JSON_DEPTH) return true;
+  }
+  return false;
+}
+
+function isContainer(value: Json | undefined): value is Json[] | { [name: string]: Json } {
+  return typeof value === "object" && value !== null && !(value instanceof Digits);
+}
+
+function inflated(bytes: Uint8Array): Uint8Array {
+  if (bytes[0] !== 0x1f || bytes[1] !== 0x8b) return bytes;
+  try {
+    return gunzipSync(bytes, { maxOutputLength: MAX_INFLATED_BYTES });
+  } catch {
+    return bytes;
+  }
+}
+
+function parseDigits(text: string): Json | undefined {
+  if (nestsTooDeep(text)) return undefined;
+  try {
+    return JSON.parse(text, (_name: string, value: unknown, context?: { source?: string }) =>
+      typeof value === "number" ? new Digits(context?.source ?? String(value)) : value,
+    );
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,66 @@
+import type { BodyView } from "./body-view.ts";
+import type { EventHead } from "./event.ts";
+import { type Headers, headerValue, hopsOf, REDACTED } from "./headers.ts";
+import type { Connection } from "./model.ts";
+
+export interface RoutingRule {
+  path?: string;
+  method?: string;
+  headers: [name: string, value: string][];
+  body: [path: string, value: string][];
+}
+
+/** A destination can be an ingest URL. Without a limit, one that leads back to its own source would never stop. */
+const MAX_HOPS = 5;
+
+/** Why `connection` does not get this event, or undefined if it does. */
+export function skipReason(connection: Connection, event: EventHead, body: BodyView): string | undefined {
+  if (connection.status === "disabled") return "The connection was disabled.";
+  if (hopsOf(event.headers) >= MAX_HOPS) return `The event has been forwarded ${MAX_HOPS} times, so it is in a loop.`;
+  if (connection.tenant !== event.tenant) return "The event's tenant is not the connection's tenant.";
+  if (event.reply?.destinationId === connection.destinationId) return "This destination wrote the reply.";
+  if (connection.eventTypes && !connection.eventTypes.some((pattern) => matchesType(pattern, event.type))) {
+    return "The event's type is not among the connection's event types.";
+  }
+  const criterion = connection.rule && unmetCriterion(connection.rule, event, body);
+  return criterion && `The routing rule's ${criterion} did not match.`;
+}
+
+/** A pattern is an exact type, or ends in `*` to take every type that starts the same way. */
+export function matchesType(pattern: string, type: string | undefined): boolean {
+  if (type === undefined) return false;
+  return pattern.endsWith("*") ? type.startsWith(pattern.slice(0, -1)) : type === pattern;
+}
+
+/** `*` stands for any run of characters. Matching never backtracks, so no path can make it slow. */
+export function matchesGlob(glob: string, text: string): boolean {
+  const [first = "", ...rest] = glob.split("*");
+  const last = rest.pop();
+  if (last === undefined) return text === first;
+  if (!text.startsWith(first)) return false;
+  let position = first.length;
+  for (const part of rest) {
+    const found = text.indexOf(part, position);
+    if (found < 0) return false;
+    position = found + part.length;
+  }
+  return text.length - last.length >= position && text.endsWith(last);
+}
+
+/** A dedupe or ordering key: a header if the request has one of that name, else a body path. Empty is absent. */
+export function keyValue(key: string, headers: Headers, body: BodyView): string | undefined {
+  const header = headerValue(headers, key);
+  if (header !== undefined) return header === REDACTED ? undefined : header.trim() || undefined;
+  const text = body.textAt(key);
+  const isEmpty = body.at(key) === null || text === "{}" || text === "[]" || !text?.trim();
+  return isEmpty ? undefined : text;
+}
+
+function unmetCriterion(rule: RoutingRule, event: EventHead, body: BodyView): string | undefined {
+  if (rule.path !== undefined && !matchesGlob(rule.path, event.path)) return "path";
+  if (rule.method !== undefined && rule.method !== event.method.toUpperCase()) return "method";
+  const header = rule.headers.find(([name, value]) => headerValue(event.headers, name) !== value);
+  if (header) return `header ${header[0]}`;
+  const field = rule.body.find(([path, value]) => !body.isObject || body.textAt(path) !== value);
+  return field && `body field ${field[0]}`;
+}

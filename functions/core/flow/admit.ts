@@ -1,0 +1,80 @@
+import type { BodyView } from "../domain/body-view.ts";
+import type { EventHead } from "../domain/event.ts";
+import type { Connection, Source } from "../domain/model.ts";
+import { keyValue } from "../domain/routing.ts";
+import { SECOND } from "../runtime/clock.ts";
+import { sha256 } from "../runtime/vault.ts";
+import { type Claim, claimOn } from "../store/claims.ts";
+import { logKey } from "../store/events.ts";
+import type { Intake } from "../store/intake.ts";
+import { dueIn, HINT_GRACE } from "../store/item.ts";
+import type { Project } from "../store/project.ts";
+import { completeIntake } from "./intake.ts";
+import { launch, newDelivery, selectTargets } from "./open-delivery.ts";
+
+export interface Arrival {
+  id: string;
+  sourceId: string;
+  head: EventHead;
+  body: Uint8Array;
+  view: BodyView;
+  /** The source's connections, if the caller has read them. Otherwise its subscribers are walked page by page. */
+  connections?: Connection[];
+  /** Makes the call idempotent: a repeat gets the first event's id and leaves no event of its own. */
+  once?: Claim;
+  dedupe?: Claim;
+}
+
+/** Stores an event and its deliveries, and gives its id. Once this returns, nothing can lose either. */
+export async function admit(project: Project, arrival: Arrival): Promise<string> {
+  const { id, sourceId, connections, once, dedupe } = arrival;
+  const { table, runtime } = project;
+  const first = once && (await project.claims.rival(once, id));
+  if (first) return finishFor(project, first);
+
+  const { targets, skipped } = connections ? selectTargets(connections, arrival.head, arrival.view) : {};
+  const head = skipped?.length ? { ...arrival.head, skipped } : arrival.head;
+  const item = await project.events.pack(id, sourceId, head, arrival.body);
+  const markSlice = (): Promise<void> => runtime.dirtySlices.mark(project.id, id);
+
+  if (targets && !once && !dedupe) {
+    // The usual case takes one round of writes. A delivery whose event then fails to land is dropped by its worker.
+    const deliveries = Promise.all(targets.map((target) => table.create(newDelivery(project, id, target))));
+    const [created] = await Promise.all([deliveries, table.put(item), markSlice()]);
+    await Promise.all([
+      launch(
+        project,
+        created.flatMap((delivery) => delivery ?? []),
+      ),
+      markSlice(),
+    ]);
+    return id;
+  }
+
+  const key = logKey(project, id, "intake");
+  const due = dueIn("jobs", key, project.now() + HINT_GRACE);
+  const [intake] = await Promise.all([
+    table.put<Intake>({ ...key, ...due, kind: "intake", eventId: id, once, dedupe, targets }),
+    markSlice(),
+  ]);
+  await table.put(targets ? item : { ...item, fannedOut: true });
+  const { repeats, duplicates } = await completeIntake(project, intake, item);
+  if (duplicates) await finishFor(project, duplicates);
+  return repeats ? finishFor(project, repeats) : id;
+}
+
+/** What the source's dedupe settings make of a request. Nothing, if dedupe is off or the key is absent. */
+export function dedupeClaim(source: Source, head: EventHead, body: Uint8Array, view: BodyView): Claim | undefined {
+  if (!source.dedupe) return undefined;
+  const { key, window } = source.dedupe;
+  const identity = key === undefined ? sha256(body) : keyValue(key, head.headers, view);
+  return identity === undefined ? undefined : claimOn(["dedupe", source.id, key ?? "", identity], window * SECOND);
+}
+
+/** A copy is acknowledged on behalf of its original, so the original must have its place in line by then. */
+async function finishFor(project: Project, originalId: string): Promise<string> {
+  const intake = await project.table.get<Intake>(logKey(project, originalId, "intake"));
+  const item = intake && (await project.events.get(originalId));
+  if (intake && item) await completeIntake(project, intake, item);
+  return originalId;
+}

@@ -1,0 +1,34 @@
+import type { Route } from "../domain/model.ts";
+import { dueIn, HINT_GRACE, type Item } from "../store/item.ts";
+import type { Scope } from "../store/scope.ts";
+
+export type AlertType =
+  "connection.unhealthy" | "connection.recovered" | "connection.suspended" | "webhook.quarantined" | "test";
+
+export type AlertData = Record<string, string | number | null>;
+
+/** One change worth telling people about. It belongs to the project where it happened. */
+export interface Alert extends Item {
+  kind: "alert";
+  id: string;
+  type: AlertType;
+  occurredAt: number;
+  data: AlertData;
+}
+
+export function newAlert(project: Scope, type: AlertType, data: AlertData): Alert {
+  const id = project.runtime.ids.log("alr");
+  const key = project.key(id);
+  const occurredAt = project.now();
+  return { ...key, ...dueIn("alerts", key, occurredAt + HINT_GRACE), kind: "alert", id, type, occurredAt, data };
+}
+
+export function connectionAlert(project: Scope, type: AlertType, route: Route, more: AlertData = {}): Alert {
+  return newAlert(project, type, {
+    source: route.source.name,
+    destination: route.destination.name,
+    ...more,
+    connection_id: route.connection.id,
+    tenant: route.connection.tenant ?? null,
+  });
+}

@@ -1,0 +1,113 @@
+/** Work too long for one call, done a page at a time. A page can run twice; its count is added only once. */
+import { isId } from "../domain/ids.ts";
+import { DAY, SECOND } from "../runtime/clock.ts";
+import { bestEffort } from "../runtime/runtime.ts";
+import { dueIn, expiresAt, HINT_GRACE, type Item, NOT_DUE } from "../store/item.ts";
+import type { Project } from "../store/project.ts";
+import type { Scope } from "../store/scope.ts";
+import type { EventFilter } from "./search.ts";
+
+export type Task =
+  | { type: "replay"; connectionId: string; filter: EventFilter }
+  | { type: "retry"; filter: EventFilter }
+  /** Wakes one lane. */
+  | { type: "wake"; lane: string }
+  /** Has what a connection left waiting looked at again: in its lanes up to `epoch`, and in a destination's lane. */
+  | { type: "revisit"; connectionId: string; destinationId: string; epoch?: number }
+  /** Deletes the connections of a deleted source or destination, and then that itself. */
+  | { type: "disconnect"; end: "source" | "destination"; id: string }
+  | { type: "prune"; before: number };
+
+export interface Job<T extends Task = Task> extends Item {
+  kind: "job";
+  id: string;
+  task: T;
+  state: "running" | "done" | "failed" | "cancelled";
+  createdAt: number;
+  cursor?: string;
+  enqueued: number;
+  leaseUntil?: number;
+  /** Runs that began since the last one made progress. */
+  stalls?: number;
+  error?: string;
+}
+
+/** One page of work. Without a `cursor` the job is over; with an `error`, it failed. */
+export type Step<T extends Task = Task> = (
+  project: Project,
+  job: Job<T>,
+) => Promise<{ cursor?: string; enqueued?: number; error?: string }>;
+
+export type StepFor<Type extends Task["type"]> = Step<Extract<Task, { type: Type }>>;
+
+/** Longer than a page should take. If a page outlasts it, two workers repeat the page and one of them carries on. */
+const PAGE_LEASE = 15 * SECOND;
+const TURN = 20 * SECOND;
+const KEPT_FOR = 7 * DAY;
+const MAX_STALLS = 10;
+
+export function newJob<T extends Task>(project: Scope, task: T, id = project.runtime.ids.short("job")): Job<T> {
+  const key = project.key(id);
+  const createdAt = project.now();
+  const due = dueIn("jobs", key, createdAt + HINT_GRACE);
+  return { ...key, ...due, kind: "job", id, task, state: "running", createdAt, enqueued: 0 };
+}
+
+export async function findJob(project: Project, id: string): Promise<Job | undefined> {
+  return isId("job", id) ? project.table.get<Job>(project.key(id)) : undefined;
+}
+
+export function ended<T extends Task>(project: Project, job: Job<T>, state: Job["state"], error?: string): Job<T> {
+  return { ...job, ...NOT_DUE, ...expiresAt(project.now() + KEPT_FOR), state, error, leaseUntil: undefined };
+}
+
+/** Runs pages for `turn` milliseconds, at least one, and leaves the rest to the jobs queue. */
+export async function runJob<T extends Task>(
+  project: Project,
+  job: Job<T>,
+  step: Step<T>,
+  turn = TURN,
+): Promise<Job<T>> {
+  const { table, runtime } = project;
+  if (job.state !== "running" || (job.leaseUntil ?? 0) > project.now()) return job;
+  const stalls = (job.stalls ?? 0) + 1;
+  // Only what a person asked for may give up. Housekeeping keeps trying, ever less often.
+  if (stalls > MAX_STALLS && "filter" in job.task) {
+    return (await table.replace(ended(project, job, "failed", "The job kept failing. The logs say why."))) ?? job;
+  }
+
+  const deadline = project.now() + turn;
+  let current = await table.replace(leased(project, { ...job, stalls }));
+  while (current) {
+    const { cursor, enqueued = 0, error } = await step(project, current);
+    const next = { ...current, cursor, enqueued: current.enqueued + enqueued, stalls: undefined };
+    if (cursor === undefined) return save(project, ended(project, next, error ? "failed" : "done", error), enqueued);
+    if (project.now() >= deadline) {
+      const due = dueIn("jobs", job, project.now() + HINT_GRACE);
+      const saved = await save(project, { ...next, ...due, leaseUntil: undefined }, enqueued);
+      await bestEffort(runtime, runtime.queues.send("jobs", [job]));
+      return saved;
+    }
+    const wanted = leased(project, next);
+    const saved = await save(project, wanted, enqueued);
+    current = saved.state === "running" && saved.leaseUntil === wanted.leaseUntil ? saved : undefined;
+  }
+  return job;
+}
+
+function leased<T extends Task>(project: Project, job: Job<T>): Job<T> {
+  const leaseUntil = project.now() + PAGE_LEASE * Math.min(job.stalls ?? 1, 40);
+  return { ...job, ...dueIn("jobs", job, leaseUntil), leaseUntil };
+}
+
+/** Gives the job as it is stored afterwards. If it was cancelled during the page, the page still counts. */
+async function save<T extends Task>(project: Project, next: Job<T>, enqueued: number): Promise<Job<T>> {
+  const saved =
+    (await project.table.replace(next)) ??
+    (await project.table.mutate<Job<T>>(next, (stored) =>
+      stored?.state === "cancelled" && stored.enqueued === next.enqueued - enqueued
+        ? { ...stored, enqueued: next.enqueued }
+        : undefined,
+    ));
+  return saved ?? (await project.table.get<Job<T>>(next)) ?? next;
+}

@@ -1,0 +1,63 @@
+import type { BodyView } from "../domain/body-view.ts";
+import type { Delivery } from "../domain/delivery.ts";
+import type { EventHead, Skip } from "../domain/event.ts";
+import { holdLane, orderLane, pullLane } from "../domain/lane.ts";
+import type { Connection } from "../domain/model.ts";
+import { keyValue, skipReason } from "../domain/routing.ts";
+import { bestEffort } from "../runtime/runtime.ts";
+import type { Target } from "../store/intake.ts";
+import type { Project } from "../store/project.ts";
+
+export function selectTargets(
+  connections: Connection[],
+  head: EventHead,
+  body: BodyView,
+): { targets: Target[]; skipped: Skip[] } {
+  const targets: Target[] = [];
+  const skipped: Skip[] = [];
+  for (const connection of connections) {
+    const reason = skipReason(connection, head, body);
+    if (reason) skipped.push({ connectionId: connection.id, reason });
+    else targets.push(targetOf(connection, head, body));
+  }
+  return { targets, skipped };
+}
+
+export function targetOf(connection: Connection, head: EventHead, body: BodyView): Target {
+  const { id: connectionId, epoch, ordering, pulled } = connection;
+  if (pulled) return { connectionId, epoch, pulled, orderLane: pullLane(connection) };
+  if (!ordering) return { connectionId, epoch, paused: connection.status === "paused" || undefined };
+  const key = ordering.key === undefined ? undefined : keyValue(ordering.key, head.headers, body);
+  return { connectionId, epoch, orderLane: orderLane(connection, key) };
+}
+
+export function newDelivery(project: Project, eventId: string, { paused, ...target }: Target): Delivery {
+  const key = project.deliveries.key(eventId, target.connectionId);
+  return {
+    ...key,
+    ...target,
+    ...project.deliveries.dueFrom(key, project.now()),
+    kind: "delivery",
+    eventId,
+    status: paused ? "held" : "pending",
+    run: 0,
+    attempts: 0,
+    tries: 0,
+  };
+}
+
+/**
+ * Sets stored deliveries in motion. Ordered and held ones take their place in line here, before the sender hears
+ * from us, so that whatever it sends next lands behind them.
+ */
+export async function launch(project: Project, deliveries: Delivery[]): Promise<void> {
+  const { runtime } = project;
+  await Promise.all([
+    ...deliveries.map((delivery) => {
+      const { connectionId: id, epoch, status } = delivery;
+      const lane = status === "held" ? holdLane({ id, epoch }) : delivery.orderLane;
+      return lane && project.lanes.enter(lane, delivery);
+    }),
+    bestEffort(runtime, runtime.queues.send("deliveries", deliveries)),
+  ]);
+}

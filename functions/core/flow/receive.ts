@@ -1,0 +1,51 @@
+import { BodyView } from "../domain/body-view.ts";
+import { credentialHeaders, headerValue, REDACTED, redact } from "../domain/headers.ts";
+import type { Connection, RequestHead, Source } from "../domain/model.ts";
+import type { Inbound, Verification } from "../providers/types.ts";
+import { secretHeaders, secretsOf, type Verdict } from "../providers/verification.ts";
+import { sameSecret } from "../runtime/vault.ts";
+import type { Claim } from "../store/claims.ts";
+import type { Project } from "../store/project.ts";
+import { admit, dedupeClaim } from "./admit.ts";
+
+/** `digests` stand in for the headers that quarantine redacted. */
+export function inbound(
+  project: Project,
+  { method, path, query, headers }: RequestHead,
+  body: Buffer,
+  receivedAt: number,
+  digests: Record<string, string> = {},
+): Inbound {
+  const { vault } = project.runtime;
+  function headerIs(name: string, expected: string): boolean {
+    const value = headerValue(headers, name);
+    const digest = value === REDACTED ? headerValue(digests, name) : undefined;
+    return digest ? sameSecret(digest, vault.digest(expected)) : value !== undefined && sameSecret(value, expected);
+  }
+  return { method, path, query, headers, body, view: new BodyView(body), receivedAt, headerIs };
+}
+
+/** The request as it may be stored, and the names of the headers that had to be redacted for that. */
+export function storable(verification: Verification, request: Inbound): { head: RequestHead; redacted: string[] } {
+  const { method, path, query, headers } = request;
+  // Some proxies copy the URL, with its token, into a header.
+  const token = verification.url.slice(verification.url.lastIndexOf("/") + 1);
+  const redacted = credentialHeaders(headers, secretHeaders(verification), [...secretsOf(verification), token]);
+  return { head: { method, path, query, headers: redact(headers, redacted) }, redacted };
+}
+
+/** Makes an event of a request that has passed verification, and gives its id. */
+export function accept(
+  project: Project,
+  id: string,
+  { source, connections }: { source: Source; connections: Connection[] },
+  verified: { verification: Verification; request: Inbound; verdict: Extract<Verdict, { outcome: "accepted" }> },
+  once?: Claim,
+): Promise<string> {
+  const { body, view } = verified.request;
+  const { type, proof } = verified.verdict;
+  const head = { ...storable(verified.verification, verified.request).head, type, proof };
+  // The key is read before redaction, or every request would share the value of a redacted header.
+  const dedupe = dedupeClaim(source, verified.request, body, view);
+  return admit(project, { id, sourceId: source.id, head, body, view, connections, dedupe, once });
+}

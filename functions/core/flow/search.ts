@@ -1,0 +1,107 @@
+import { BodyView } from "../domain/body-view.ts";
+import { type Delivery, type DeliveryStatus, eventStatus, isFinished, shownStatus } from "../domain/delivery.ts";
+import type { Event, EventStatus } from "../domain/event.ts";
+import type { Route } from "../domain/model.ts";
+import { SECOND } from "../runtime/clock.ts";
+import { type Entry, type EventItem, eventOf } from "../store/events.ts";
+import { isProvisional } from "../store/intake.ts";
+import type { Project } from "../store/project.ts";
+
+export interface EventFilter {
+  sourceId?: string;
+  status?: EventStatus;
+  type?: string;
+  tenant?: string;
+  /** A substring of the body, in any letter case. */
+  text?: string;
+  from?: number;
+  to?: number;
+  connectionId?: string;
+  deliveryStatus?: DeliveryStatus;
+}
+
+/** An event as people see it. Its deliveries carry their shown status, so they must never be written back. */
+export interface ShownEvent {
+  item: EventItem;
+  event: Event;
+  deliveries: Delivery[];
+  status: EventStatus;
+}
+
+/** One call reads no more than this, so that its cost does not grow with history. */
+export const SEARCH_BUDGET = { records: 5000, time: 8 * SECOND };
+
+/** Looks each connection up once. Make one for each request. */
+export function routeCache(project: Project): (connectionId: string) => Promise<Route | undefined> {
+  const routes = new Map<string, Promise<Route | undefined>>();
+  return (connectionId) => {
+    const route = routes.get(connectionId) ?? project.route(connectionId);
+    routes.set(connectionId, route);
+    return route;
+  };
+}
+
+export async function show(project: Project, entry: Entry, routeOf = routeCache(project)): Promise<ShownEvent> {
+  const event = eventOf(entry.item);
+  const deliveries = await Promise.all(
+    entry.deliveries.map(async (delivery) => {
+      if (isFinished(delivery)) return delivery;
+      const route = await routeOf(delivery.connectionId);
+      return { ...delivery, status: shownStatus(delivery, route?.connection, project.now()) };
+    }),
+  );
+  const status = entry.intake && !event.duplicateOf ? "pending" : eventStatus(event, deliveries);
+  return { item: entry.item, event, deliveries, status };
+}
+
+/** `next` is set if the search stopped early, at `limit` or at its budget. Pass it as `after` to go on. */
+export async function searchEvents(
+  project: Project,
+  filter: EventFilter,
+  { after, limit, descending }: { after?: string; limit: number; descending?: boolean },
+): Promise<{ items: ShownEvent[]; next?: string }> {
+  const { from, to, ...criteria } = filter;
+  const isNarrowed = Object.values(criteria).some((value) => value !== undefined);
+  const entries = project.events.walk({ from, to, after, descending }, isNarrowed ? 4 * limit + 200 : limit);
+  const routeOf = routeCache(project);
+  const deadline = project.now() + SEARCH_BUDGET.time;
+  const items: ShownEvent[] = [];
+  let examined = 0;
+  let last = after;
+  for await (const entry of entries) {
+    const isSpent = examined > 0 && (examined >= SEARCH_BUDGET.records || project.now() > deadline);
+    if (isSpent) return { items, next: last };
+    const isCandidate = !isProvisional(entry.intake) && [undefined, entry.item.sourceId].includes(filter.sourceId);
+    const shown = isCandidate && (await show(project, entry, routeOf));
+    if (shown && (await matches(project, shown, filter))) {
+      if (items.length === limit) return { items, next: last };
+      items.push(shown);
+    }
+    last = entry.item.sk;
+    examined++;
+  }
+  return { items };
+}
+
+export function matchesDelivery({ connectionId, deliveryStatus }: EventFilter, delivery: Delivery): boolean {
+  return agrees(connectionId, delivery.connectionId) && agrees(deliveryStatus, delivery.status);
+}
+
+export function bodyContains(body: Uint8Array, text: string): boolean {
+  return new BodyView(body).text.toLowerCase().includes(text.toLowerCase());
+}
+
+async function matches(project: Project, shown: ShownEvent, filter: EventFilter): Promise<boolean> {
+  const { event, deliveries } = shown;
+  return (
+    agrees(filter.status, shown.status) &&
+    agrees(filter.type, event.type) &&
+    agrees(filter.tenant, event.tenant) &&
+    (filter.connectionId === undefined || deliveries.some((delivery) => matchesDelivery(filter, delivery))) &&
+    (filter.text === undefined || bodyContains(await project.events.body(shown.item), filter.text))
+  );
+}
+
+function agrees(wanted: string | undefined, actual: string | undefined): boolean {
+  return wanted === undefined || wanted === actual;
+}

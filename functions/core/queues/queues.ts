@@ -1,0 +1,147 @@
+import { randomUUID } from "node:crypto";
+import {
+  DeleteMessageCommand,
+  GetQueueAttributesCommand,
+  ReceiveMessageCommand,
+  SendMessageBatchCommand,
+  SendMessageCommand,
+  SQSClient,
+} from "@aws-sdk/client-sqs";
+import { isoTime, SECOND } from "../runtime/clock.ts";
+import { once } from "../runtime/once.ts";
+import type { Platform } from "../runtime/platform.ts";
+import type { Settings } from "../runtime/settings.ts";
+import { sha256 } from "../runtime/vault.ts";
+import { chunks, type Key } from "../store/item.ts";
+import { FIFO_QUEUE, type QueueName } from "./names.ts";
+
+export const MAX_QUEUE_DELAY = 900 * SECOND;
+
+/** SQS delays are whole seconds. A message may come this early, and its worker then waits out the rest. */
+const EARLY_MS = 250;
+
+export interface Message {
+  id: string;
+  body: string;
+  receipt: string;
+}
+
+/** Sends hints. A hint is the key of an item that may need work; the item says whether it does. */
+export class Queues {
+  readonly #platform: Platform;
+  readonly #settings: Settings;
+  readonly #sqs: SQSClient;
+
+  // Loaded on first use, so that ingest never pays for it.
+  readonly #scheduler = once(async () => {
+    const sdk = await import("@aws-sdk/client-scheduler");
+    return { sdk, client: this.#platform.awsClient("scheduler", sdk.SchedulerClient) };
+  });
+
+  constructor(platform: Platform, settings: Settings) {
+    this.#platform = platform;
+    this.#settings = settings;
+    this.#sqs = platform.awsClient("sqs", SQSClient, { useQueueUrlAsEndpoint: false });
+  }
+
+  /**
+   * A FIFO message left in flight by a crash blocks its group until its visibility runs out, so a group is
+   * one key in one `generation`, and a sender that suspects a crash starts a new one.
+   */
+  async send(queue: QueueName, keys: Key[], generation = ""): Promise<void> {
+    const QueueUrl = this.#settings.queues[queue].url;
+    const messages = keys.map(hintBody).map((MessageBody) => ({
+      MessageBody,
+      ...(queue === FIFO_QUEUE && {
+        MessageGroupId: sha256(MessageBody + generation),
+        MessageDeduplicationId: randomUUID(),
+      }),
+    }));
+    await Promise.all(
+      chunks(messages, 10).map(async (batch) => {
+        const Entries = batch.map((message, index) => ({ Id: String(index), ...message }));
+        const { Failed = [] } = await this.#sqs.send(new SendMessageBatchCommand({ QueueUrl, Entries }));
+        // A batch can succeed with some entries refused.
+        for (const { Id } of Failed) {
+          await this.#sqs.send(new SendMessageCommand({ QueueUrl, MessageBody: "", ...batch[Number(Id)] }));
+        }
+      }),
+    );
+  }
+
+  /** Sends a hint that arrives at about `time`: by SQS delay when that reaches, else through Scheduler. */
+  async sendAt(queue: Exclude<QueueName, "lanes">, key: Key, time: number): Promise<void> {
+    const wait = time - this.#platform.clock.now();
+    if (wait > MAX_QUEUE_DELAY) return this.#schedule(queue, key, time);
+    await this.#sqs.send(
+      new SendMessageCommand({
+        QueueUrl: this.#settings.queues[queue].url,
+        MessageBody: hintBody(key),
+        DelaySeconds: Math.max(0, Math.ceil((wait - EARLY_MS) / SECOND)),
+      }),
+    );
+  }
+
+  async receive(queue: QueueName, waitSeconds: number): Promise<Message[]> {
+    const { Messages = [] } = await this.#sqs.send(
+      new ReceiveMessageCommand({
+        QueueUrl: this.#settings.queues[queue].url,
+        MaxNumberOfMessages: 10,
+        WaitTimeSeconds: waitSeconds,
+      }),
+    );
+    return Messages.map(({ MessageId = "", Body = "", ReceiptHandle = "" }) => ({
+      id: MessageId,
+      body: Body,
+      receipt: ReceiptHandle,
+    }));
+  }
+
+  async acknowledge(queue: QueueName, message: Message): Promise<void> {
+    await this.#sqs.send(
+      new DeleteMessageCommand({ QueueUrl: this.#settings.queues[queue].url, ReceiptHandle: message.receipt }),
+    );
+  }
+
+  /** How many messages wait for a worker. */
+  async depth(queue: QueueName): Promise<number> {
+    const { Attributes } = await this.#sqs.send(
+      new GetQueueAttributesCommand({
+        QueueUrl: this.#settings.queues[queue].url,
+        AttributeNames: ["ApproximateNumberOfMessages"],
+      }),
+    );
+    return Number(Attributes?.ApproximateNumberOfMessages ?? 0);
+  }
+
+  async #schedule(queue: QueueName, key: Key, time: number): Promise<void> {
+    const { sdk, client } = await this.#scheduler();
+    const { groupName, roleArn, deadLetterArn } = this.#settings.scheduler;
+    const Input = hintBody(key);
+    try {
+      await client.send(
+        new sdk.CreateScheduleCommand({
+          Name: sha256(Input + time),
+          GroupName: groupName,
+          ScheduleExpression: `at(${isoTime(Math.ceil(time / SECOND) * SECOND).slice(0, 19)})`,
+          ScheduleExpressionTimezone: "UTC",
+          FlexibleTimeWindow: { Mode: "OFF" },
+          ActionAfterCompletion: "DELETE",
+          Target: {
+            Arn: this.#settings.queues[queue].arn,
+            RoleArn: roleArn,
+            Input,
+            DeadLetterConfig: { Arn: deadLetterArn },
+          },
+        }),
+      );
+    } catch (error) {
+      // The name is made of the key and the time, so a conflict means that this very hint is scheduled.
+      if (!(error instanceof sdk.ConflictException)) throw error;
+    }
+  }
+}
+
+function hintBody({ pk, sk }: Key): string {
+  return JSON.stringify({ pk, sk });
+}

@@ -1,0 +1,27 @@
+import { setTimeout } from "node:timers/promises";
+
+export const SECOND = 1000;
+export const MINUTE = 60 * SECOND;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
+
+export interface Clock {
+  /** Milliseconds since the epoch. */
+  now(): number;
+  sleep(ms: number): Promise<void>;
+}
+
+export const systemClock: Clock = { now: () => Date.now(), sleep: (ms) => setTimeout(ms) };
+
+export function isoTime(ms: number): string {
+  return new Date(ms).toISOString();
+}
+
+export function epochSeconds(ms: number): number {
+  return Math.floor(ms / SECOND);
+}
+
+/** The start of the fixed window, counted from the epoch, that holds `ms`. */
+export function windowStart(ms: number, length: number): number {
+  return ms - (ms % length);
+}

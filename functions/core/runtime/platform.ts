@@ -1,0 +1,33 @@
+import { lookup } from "node:dns/promises";
+import { type Clock, systemClock } from "./clock.ts";
+import type { Settings } from "./settings.ts";
+import { cloudWatchMeter, jsonLog, type Log, type Meter } from "./telemetry.ts";
+
+export type AwsService = "dynamodb" | "sqs" | "s3" | "scheduler" | "secretsmanager" | "ses";
+
+/** Everything that a function takes from the world around it. Lambda supplies one, the local host another. */
+export interface Platform {
+  clock: Clock;
+  log: Log;
+  meter: Meter;
+  resolveHost(hostname: string): Promise<string[]>;
+  awsClient<Client>(service: AwsService, Constructor: new (config: object) => Client, config?: object): Client;
+}
+
+export async function resolveWithDns(hostname: string): Promise<string[]> {
+  const found = await lookup(hostname, { all: true });
+  return found.map(({ address }) => address);
+}
+
+/** The SDK waits for ever by default. A stalled call must fail while there is still time to answer or retry. */
+export const AWS_TIMEOUTS = { connectionTimeout: 3000, requestTimeout: 25_000, throwOnRequestTimeout: true };
+
+export function lambdaPlatform(functionName: string, settings: Settings): Platform {
+  return {
+    clock: systemClock,
+    log: jsonLog(functionName),
+    meter: cloudWatchMeter(settings.tableName),
+    resolveHost: resolveWithDns,
+    awsClient: (_service, Constructor, config) => new Constructor({ requestHandler: AWS_TIMEOUTS, ...config }),
+  };
+}

@@ -1,0 +1,47 @@
+import { Logger } from "@aws-lambda-powertools/logger";
+import { Metrics } from "@aws-lambda-powertools/metrics";
+
+type Fields = Record<string, unknown>;
+
+/** Callers pass ids, counts and outcomes: never a body, a header value or a URL. */
+export interface Log {
+  info(message: string, fields: Fields): void;
+  warn(message: string, fields: Fields): void;
+  error(message: string, fields: Fields): void;
+}
+
+export const METRICS_NAMESPACE = "Hookrail";
+
+/** The one dimension, `service`, is the deployment's table name, so the count of metrics never grows with use. */
+export const METRIC_UNITS = {
+  EventsReceived: "Count",
+  RequestsQuarantined: "Count",
+  AttemptsSucceeded: "Count",
+  AttemptsFailed: "Count",
+  AttemptDuration: "Milliseconds",
+  Faults: "Count",
+  OverdueSeconds: "Seconds",
+} as const;
+
+export type MetricName = keyof typeof METRIC_UNITS;
+
+export interface Meter {
+  record(name: MetricName, value?: number): void;
+  flush(): void;
+}
+
+export function jsonLog(serviceName: string, logLevel: "INFO" | "WARN" = "INFO"): Log {
+  return new Logger({ serviceName, logLevel });
+}
+
+export function cloudWatchMeter(serviceName: string): Meter {
+  const metrics = new Metrics({ namespace: METRICS_NAMESPACE, serviceName });
+  return {
+    record(name, value = 1) {
+      metrics.addMetric(name, METRIC_UNITS[name], value);
+    },
+    flush() {
+      if (metrics.hasStoredMetrics()) metrics.publishStoredMetrics();
+    },
+  };
+}

@@ -1,0 +1,103 @@
+import { isId } from "../domain/ids.ts";
+import type { Runtime } from "../runtime/runtime.ts";
+import type { Sealed } from "../runtime/vault.ts";
+import type { Item } from "./item.ts";
+import { Scope } from "./scope.ts";
+import type { Page } from "./table.ts";
+
+export interface OrganisationItem extends Item {
+  kind: "organisation";
+  id: string;
+  name: string;
+  createdAt: number;
+  /** The one owner. A transfer is a single write to this field. */
+  ownerId?: string;
+  retentionDays: 7 | 30 | 90;
+  alertWebhook?: Sealed<{ url: string; secret: string }>;
+}
+
+export interface ProjectItem extends Item {
+  kind: "project";
+  id: string;
+  name: string;
+  createdAt: number;
+}
+
+interface Pointer extends Item {
+  organisationId: string;
+}
+
+/** The scope of the few items that belong to no tenant: they only say which tenant something belongs to. */
+export function installation(runtime: Runtime): Scope {
+  return new Scope(runtime, "hookrail");
+}
+
+export class Organisation extends Scope {
+  /** Every organisation starts with one project. */
+  static async create(runtime: Runtime, name: string, ownerId?: string): Promise<Organisation> {
+    const organisation = new Organisation(runtime, runtime.ids.short("org"));
+    await organisation.#setUp(name, ownerId);
+    return organisation;
+  }
+
+  /** The organisation that a deployment starts with, made on first use. */
+  static async first(runtime: Runtime): Promise<Organisation> {
+    const key = installation(runtime).key("first");
+    await runtime.table.mutate<Pointer>(key, (pointer) =>
+      pointer ? undefined : { ...key, kind: "pointer", organisationId: runtime.ids.short("org") },
+    );
+    const { organisationId } = (await runtime.table.get<Pointer>(key)) as Pointer;
+    const organisation = new Organisation(runtime, organisationId);
+    if (!(await organisation.read())) await organisation.#setUp("My organisation");
+    return organisation;
+  }
+
+  static async ofProject(runtime: Runtime, projectId: string): Promise<Organisation | undefined> {
+    const pointer = await runtime.table.get<Pointer>(new Scope(runtime, projectId).key("organisation"));
+    return pointer && new Organisation(runtime, pointer.organisationId);
+  }
+
+  static async *all(runtime: Runtime): AsyncGenerator<Organisation> {
+    for await (const { sk } of runtime.table.walk(installation(runtime).partition("organisations"))) {
+      yield new Organisation(runtime, sk);
+    }
+  }
+
+  read(): Promise<OrganisationItem | undefined> {
+    return this.table.get<OrganisationItem>(this.key("organisation"));
+  }
+
+  change(change: (current: OrganisationItem) => OrganisationItem | undefined): Promise<OrganisationItem | undefined> {
+    return this.table.mutate<OrganisationItem>(this.key("organisation"), (current) => current && change(current));
+  }
+
+  async project(id: string): Promise<ProjectItem | undefined> {
+    return isId("prj", id) ? this.table.get<ProjectItem>(this.key("projects", id)) : undefined;
+  }
+
+  /** Oldest first. */
+  projects(after: string | undefined, limit: number): Promise<Page<ProjectItem>> {
+    return this.table.page<ProjectItem>(this.partition("projects"), { after, limit });
+  }
+
+  async createProject(name: string, id = this.runtime.ids.short("prj")): Promise<ProjectItem> {
+    const pointer = new Scope(this.runtime, id).key("organisation");
+    await this.table.put<Pointer>({ ...pointer, kind: "pointer", organisationId: this.id });
+    return this.table.put({ ...this.key("projects", id), kind: "project", id, name, createdAt: this.now() });
+  }
+
+  /** Safe to repeat: the first project's id follows from the organisation's, whose own item comes last. */
+  async #setUp(name: string, ownerId?: string): Promise<void> {
+    await this.table.put({ ...installation(this.runtime).key("organisations", this.id), kind: "pointer" });
+    await this.createProject("Default", this.id.replace("org", "prj"));
+    await this.table.create<OrganisationItem>({
+      ...this.key("organisation"),
+      kind: "organisation",
+      id: this.id,
+      name,
+      ownerId,
+      createdAt: this.now(),
+      retentionDays: 30,
+    });
+  }
+}

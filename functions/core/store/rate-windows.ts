@@ -1,0 +1,48 @@
+import type { Destination, RateLimit } from "../domain/model.ts";
+import { HOUR, MINUTE, SECOND, windowStart } from "../runtime/clock.ts";
+import { expiresAt, type Item, type Key } from "./item.ts";
+import type { Scope } from "./scope.ts";
+
+interface Counter extends Item {
+  used: number;
+}
+
+export function nextWindow({ period }: RateLimit, now: number): number {
+  const length = period === "second" ? SECOND : MINUTE;
+  return windowStart(now, length) + length;
+}
+
+/** Counters for fixed windows: one item for each, so a grant is a single conditional write. */
+export class RateWindows {
+  readonly #scope: Scope;
+
+  constructor(scope: Scope) {
+    this.#scope = scope;
+  }
+
+  /** How many more requests the destination's current window allows. */
+  async room({ id, rateLimit }: Destination): Promise<number> {
+    if (!rateLimit) return Number.POSITIVE_INFINITY;
+    const counter = await this.#scope.table.get<Counter>(this.#key(id, rateLimit, this.#scope.now()));
+    return Math.max(0, rateLimit.count - (counter?.used ?? 0));
+  }
+
+  /** Takes one slot in the window that is current when this returns. False if there is none. */
+  async grant(ownerId: string, limit: RateLimit): Promise<boolean> {
+    // A slot in a window that closed during the write is no use. If the table is that slow twice, give up.
+    for (let tries = 0; tries < 3; tries++) {
+      const now = this.#scope.now();
+      const granted = await this.#scope.table.update(this.#key(ownerId, limit, now), {
+        expression: "SET #kind = :kind, #ttl = :ttl ADD #used :one",
+        condition: "attribute_not_exists(#used) OR #used < :limit",
+        values: { ":kind": "window", ":ttl": expiresAt(now + HOUR).ttl, ":one": 1, ":limit": limit.count },
+      });
+      if (this.#scope.now() < nextWindow(limit, now)) return granted !== undefined;
+    }
+    return false;
+  }
+
+  #key(ownerId: string, limit: RateLimit, now: number): Key {
+    return this.#scope.key(`rate#${ownerId}#${limit.period}#${nextWindow(limit, now)}`);
+  }
+}
