@@ -1,0 +1,130 @@
+/** One attempt, from its claim to its record. */
+import { type Attempt, type Delivery, webhookId } from "../core/domain/delivery.ts";
+import type { Event } from "../core/domain/event.ts";
+import { parseLane } from "../core/domain/lane.ts";
+import type { Route } from "../core/domain/model.ts";
+import { nextWait, parseRetryAfter } from "../core/domain/retry-policy.ts";
+import { whileRenewing } from "../core/flow/lease.ts";
+import { finishing, record, release, renewClaim, waitingUntil } from "../core/flow/transitions.ts";
+import { enclose, replyRecord } from "../core/outbound/envelope.ts";
+import { preparePayload } from "../core/outbound/prepare.ts";
+import { type Reply, send } from "../core/outbound/send.ts";
+import { SECOND } from "../core/runtime/clock.ts";
+import { bestEffort } from "../core/runtime/runtime.ts";
+import { type EventItem, eventOf } from "../core/store/events.ts";
+import type { Health } from "../core/store/health.ts";
+import type { Project } from "../core/store/project.ts";
+import { noteFailure, noteSuccess } from "./health.ts";
+import { watchingForSlowness } from "./slowness.ts";
+
+export interface Claimed {
+  route: Route;
+  item: EventItem;
+  health: Health | undefined;
+  claimed: Delivery;
+  /** Sent by the breaker, at no cost to the delivery's attempts. */
+  probe: boolean;
+}
+
+interface Outcome {
+  details: Omit<Attempt, "number" | "status" | "destinationId">;
+  reply?: Reply;
+}
+
+/** If the rate limit grants no slot, nothing is sent, and this gives the delivery back unclaimed. */
+export async function attempt(project: Project, job: Claimed): Promise<Delivery | undefined> {
+  const { runtime } = project;
+  const { route, claimed } = job;
+  const event = eventOf(job.item);
+
+  const outcome = await whileRenewing(
+    runtime,
+    () => renewClaim(project, claimed),
+    () => exchange(project, job, event),
+  );
+  if (!outcome) {
+    const isHeld = claimed.parkedIn !== undefined && parseLane(claimed.parkedIn).type === "hold";
+    return release(project, claimed, { status: isHeld ? "held" : "pending" });
+  }
+
+  const { failure } = outcome.details;
+  const next = nextState(project, job, outcome);
+  const made: Attempt = {
+    number: claimed.attempts + 1,
+    status: failure ? (next.status === "dead" ? "dead" : "failed") : "succeeded",
+    destinationId: route.destination.id,
+    ...outcome.details,
+    replay: claimed.run > 0 || undefined,
+    probe: job.probe || undefined,
+  };
+  // Health comes first, so that whoever sees the outcome also sees its effect.
+  await bestEffort(runtime, failure ? noteFailure(project, route) : noteSuccess(project, route, job.health));
+  const recorded = await record(project, event, claimed, made, next);
+  report(project, claimed, made, recorded);
+  return undefined;
+}
+
+async function exchange(
+  project: Project,
+  { route, item, claimed }: Claimed,
+  event: Event,
+): Promise<Outcome | undefined> {
+  const { destination } = route;
+  const body = await project.events.body(item);
+  const deadline = AbortSignal.timeout(destination.timeoutSeconds * SECOND);
+  return watchingForSlowness(project, destination, async () => {
+    const preparedAt = project.now();
+    const payload = await preparePayload(project, route, event, body, deadline);
+    if ("code" in payload) return { details: { at: preparedAt, requestHeaders: {}, failure: payload } };
+
+    if (destination.rateLimit && !(await project.rateWindows.grant(destination.id, destination.rateLimit))) {
+      return undefined;
+    }
+    const at = project.now();
+    const startedAt = performance.now();
+    const envelope = enclose(project, route, { event, body, delivery: claimed }, payload);
+    const { reply, failure } = await send(project.runtime, { ...envelope, deadline });
+    const durationMs = Math.round(performance.now() - startedAt);
+    return {
+      reply,
+      details: { at, durationMs, ...envelope.record, ...replyRecord(envelope, reply, failure?.message), failure },
+    };
+  });
+}
+
+function nextState(
+  project: Project,
+  { route, claimed, probe }: Claimed,
+  { details, reply }: Outcome,
+): Partial<Delivery> {
+  if (!details.failure) return finishing(project, claimed, "succeeded");
+  if (probe) return { status: "held" };
+  const now = project.now();
+  const tries = claimed.tries + 1;
+  const asked = reply && [429, 503].includes(reply.status) ? parseRetryAfter(reply.headers["retry-after"], now) : 0;
+  const wait = nextWait(route.connection.retryPolicy, tries, Math.random(), asked);
+  return {
+    tries,
+    ...(wait === undefined ? finishing(project, claimed, "dead") : waitingUntil(project, claimed, now + wait)),
+  };
+}
+
+function report(project: Project, claimed: Delivery, made: Attempt, recorded: Delivery | undefined): void {
+  const { log, meter } = project.runtime;
+  meter.record(made.failure ? "AttemptsFailed" : "AttemptsSucceeded");
+  if (made.durationMs !== undefined) meter.record("AttemptDuration", made.durationMs);
+  log.info("attempt", {
+    project_id: project.id,
+    event_id: claimed.eventId,
+    connection_id: claimed.connectionId,
+    destination_id: made.destinationId,
+    webhook_id: webhookId(claimed),
+    attempt: made.number,
+    status: made.status,
+    response_status: made.responseStatus,
+    error_code: made.failure?.code,
+    duration_ms: made.durationMs,
+    next_attempt_at: recorded?.nextAttemptAt && new Date(recorded.nextAttemptAt),
+    ...(!recorded && { lease_lost: true }),
+  });
+}

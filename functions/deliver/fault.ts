@@ -1,0 +1,35 @@
+/** A fault of ours uses no attempt and leaves the connection's health alone. */
+import type { Delivery } from "../core/domain/delivery.ts";
+import { parseLane } from "../core/domain/lane.ts";
+import { finishing, move, waitingUntil } from "../core/flow/transitions.ts";
+import { DAY, MINUTE, SECOND } from "../core/runtime/clock.ts";
+import { reportFault } from "../core/runtime/runtime.ts";
+import type { Project } from "../core/store/project.ts";
+
+const GIVE_UP_AFTER = DAY;
+const LONGEST_WAIT = 15 * MINUTE;
+
+/** A held backlog waits this many times for its head, to keep its order, and then goes on without it. */
+const HOLDS_ITS_PLACE = 6;
+
+/** If this throws too, the message is not acknowledged, and the queue or the sweeper brings the delivery back. */
+export async function recordFault(project: Project, known: Delivery, error: unknown): Promise<void> {
+  const { eventId, connectionId } = known;
+  reportFault(project.runtime, error, { project_id: project.id, event_id: eventId, connection_id: connectionId });
+  const delivery = await project.deliveries.get(known);
+  const isStillOurs = delivery?.rev === known.rev || (known.leaseId && delivery?.leaseId === known.leaseId);
+  if (!delivery || !isStillOurs) return;
+
+  const now = project.now();
+  const faults = { count: (delivery.faults?.count ?? 0) + 1, since: delivery.faults?.since ?? now };
+  if (now - faults.since >= GIVE_UP_AFTER) {
+    await move(project, delivery, { ...finishing(project, delivery, "dead"), faults });
+    return;
+  }
+  // A fault while looking at a retry that is not due yet must not bring that retry forward.
+  const nextAttemptAt = Math.max(now + Math.min(SECOND * 2 ** faults.count, LONGEST_WAIT), delivery.nextAttemptAt ?? 0);
+  const isHeld = delivery.parkedIn !== undefined && parseLane(delivery.parkedIn).type === "hold";
+  const wait =
+    isHeld && faults.count <= HOLDS_ITS_PLACE ? { nextAttemptAt } : waitingUntil(project, delivery, nextAttemptAt);
+  await move(project, delivery, { ...wait, status: "errored", faults });
+}

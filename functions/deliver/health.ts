@@ -1,0 +1,47 @@
+/** Connection health and the breaker. */
+import type { Route } from "../core/domain/model.ts";
+import { connectionAlert } from "../core/flow/alert.ts";
+import { withStatus } from "../core/flow/connection-changes.ts";
+import { carrying, dispatch } from "../core/flow/outbox.ts";
+import { HOUR, isoTime } from "../core/runtime/clock.ts";
+import { type Health, UNHEALTHY_AFTER } from "../core/store/health.ts";
+import type { Project } from "../core/store/project.ts";
+
+const BREAKER = { failures: 10, span: HOUR };
+
+export async function noteFailure(project: Project, route: Route): Promise<void> {
+  const { id } = route.connection;
+  const { failures, firstFailureAt, unhealthySince } = await project.health.countFailure(id);
+  const now = project.now();
+  const data = { consecutive_failures: failures, unhealthy_since: isoTime(unhealthySince ?? now) };
+
+  if (failures >= UNHEALTHY_AFTER && unhealthySince === undefined) {
+    const alert = connectionAlert(project, "connection.unhealthy", route, data);
+    await dispatch(project, await project.health.markUnhealthy(id, now, alert));
+  }
+
+  const trips = failures >= BREAKER.failures && now - (firstFailureAt ?? now) >= BREAKER.span;
+  if (!trips || route.connection.status !== "active") return;
+  const suspended = await project.connections.change(id, (connection) => {
+    if (connection.status !== "active") return undefined;
+    const alert = connectionAlert(project, "connection.suspended", route, data);
+    return carrying(project, withStatus(project, connection, "paused", "breaker"), alert);
+  });
+  await dispatch(project, suspended);
+}
+
+/** `health` was read when the attempt began. If all was well then, this writes nothing. */
+export async function noteSuccess(project: Project, route: Route, health: Health | undefined): Promise<void> {
+  const { id, paused } = route.connection;
+  if (health?.failures && !(await project.health.reset(id))) {
+    const alert = connectionAlert(project, "connection.recovered", route);
+    await dispatch(project, await project.health.markRecovered(id, alert));
+  }
+
+  // The breaker may also have tripped while this attempt was under way.
+  if (paused?.reason !== "breaker" && (health?.failures ?? 0) < UNHEALTHY_AFTER) return;
+  const resumed = await project.connections.change(id, (connection) =>
+    connection.paused?.reason === "breaker" ? withStatus(project, connection, "active") : undefined,
+  );
+  await dispatch(project, resumed);
+}

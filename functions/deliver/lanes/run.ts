@@ -1,0 +1,117 @@
+/** Takes a lane's lease, gives it a turn, and leaves its marker so that it runs again exactly when it must. */
+import { randomToken } from "../../core/domain/ids.ts";
+import { type LaneType, parseLane } from "../../core/domain/lane.ts";
+import { LEASE, whileRenewing } from "../../core/flow/lease.ts";
+import { SECOND } from "../../core/runtime/clock.ts";
+import { bestEffort } from "../../core/runtime/runtime.ts";
+import type { LaneMarker } from "../../core/store/lanes.ts";
+import type { Project } from "../../core/store/project.ts";
+import { UNTIL_WOKEN } from "../advance.ts";
+import { runHold } from "./hold.ts";
+import { runOrder } from "./order.ts";
+import { runPace } from "./pace.ts";
+import type { Next, Turn } from "./turn.ts";
+
+const TURN = 35 * SECOND;
+
+const RUNNERS: Record<LaneType, (turn: Turn) => Promise<Next>> = {
+  hold: runHold,
+  order: runOrder,
+  pull: runOrder,
+  pace: runPace,
+};
+
+const OURS = "#leaseId = :id";
+const FREE = "attribute_not_exists(#leaseUntil) OR #leaseUntil <= :now";
+
+export async function runLane(project: Project, lane: string): Promise<void> {
+  const leaseId = randomToken(6);
+  const marker = await lease(project, lane, leaseId, "take");
+  if (!marker) return;
+
+  const deadline = project.now() + TURN;
+  let isLost = false;
+  const turn: Turn = {
+    project,
+    lane,
+    marker,
+    isOver: () => isLost || project.now() >= deadline,
+    async remember(field, value) {
+      const expression = `SET #${field} = :value`;
+      const values = { ":value": value, ":id": leaseId };
+      turn.marker = { ...turn.marker, [field]: value };
+      if (!(await project.table.update(marker, { expression, condition: OURS, values }))) isLost = true;
+      return !isLost;
+    },
+  };
+  const renew = async (): Promise<void> => {
+    if (!(await lease(project, lane, leaseId, "renew"))) isLost = true;
+  };
+  await handOver(turn, await whileRenewing(project.runtime, renew, () => play(turn)));
+}
+
+/** A wait of a second or so is cheaper to sit out than to queue. */
+async function play(turn: Turn): Promise<Next> {
+  for (;;) {
+    const next = await RUNNERS[parseLane(turn.lane).type](turn);
+    if (next === "empty" || turn.isOver() || next > turn.project.now() + SECOND) return next;
+    await turn.project.runtime.clock.sleep(Math.max(1, next - turn.project.now()));
+  }
+}
+
+/** The marker is due when the lease ends, in case its holder dies. */
+async function lease(
+  project: Project,
+  lane: string,
+  id: string,
+  how: "take" | "renew",
+): Promise<LaneMarker | undefined> {
+  const now = project.now();
+  const marker = await project.table.update<LaneMarker>(project.lanes.markerKey(lane), {
+    expression: "SET #leaseId = :id, #leaseUntil = :until, #due = :due, #dueAt = :until",
+    condition: how === "take" ? `${OURS} OR attribute_exists(#pk) AND (${FREE})` : OURS,
+    values: {
+      ":id": id,
+      ":until": now + LEASE,
+      ":due": project.lanes.dueFrom(lane, now).due,
+      ...(how === "take" && { ":now": now }),
+    },
+    returns: "ALL_NEW",
+  });
+  return marker as LaneMarker | undefined;
+}
+
+async function handOver({ project, lane, marker }: Turn, next: Next): Promise<void> {
+  const { table, runtime } = project;
+  const id = marker.leaseId ?? "";
+  const unsignalled = { condition: `${OURS} AND #signal = :signal`, values: { ":id": id, ":signal": marker.signal } };
+
+  if (next === "empty") {
+    if (await table.remove(marker, unsignalled.condition, unsignalled.values)) return;
+  } else if (next === UNTIL_WOKEN) {
+    const expression = "SET #leaseId = :id REMOVE #leaseUntil, #due, #dueAt";
+    if (await table.update(marker, { expression, ...unsignalled })) return;
+  } else if (next > project.now()) {
+    const waiting = await table.update(marker, {
+      expression: "SET #wakeAt = :next, #dueAt = :dueAt REMOVE #leaseUntil",
+      condition: `${OURS} AND (attribute_not_exists(#urgentSignal) OR #urgentSignal = :urgent)`,
+      values: {
+        ":id": id,
+        ":urgent": marker.urgentSignal ?? "",
+        ":next": next,
+        ":dueAt": project.lanes.dueFrom(lane, next).dueAt,
+      },
+    });
+    // If an earlier turn already asked for this time, its hint is on the way. A second would breed more.
+    if (waiting && marker.wakeAt !== next) await bestEffort(runtime, runtime.queues.sendAt("paced", marker, next));
+    if (waiting) return;
+  }
+
+  // Out of time, or woken during the turn.
+  const released = await table.update(marker, {
+    expression: "SET #dueAt = :dueAt REMOVE #leaseUntil",
+    condition: OURS,
+    values: { ":id": id, ":dueAt": project.lanes.dueFrom(lane, project.now()).dueAt },
+  });
+  if (released) await project.lanes.hint(lane, id);
+}

@@ -1,0 +1,33 @@
+import type { Destination } from "../core/domain/model.ts";
+import { SLOW_AFTER } from "../core/queues/consume.ts";
+import { MINUTE } from "../core/runtime/clock.ts";
+import { bestEffort } from "../core/runtime/runtime.ts";
+import type { Project } from "../core/store/project.ts";
+
+const SLOW_FOR = MINUTE;
+
+/** If `work` is still going after two seconds, the destination's next deliveries are sent to its own lane. */
+export async function watchingForSlowness<T>(
+  project: Project,
+  destination: Destination,
+  work: () => Promise<T>,
+): Promise<T> {
+  let marking: Promise<void> | undefined;
+  const timer = setTimeout(() => {
+    marking = bestEffort(project.runtime, markSlow(project, destination));
+  }, SLOW_AFTER);
+  try {
+    return await work();
+  } finally {
+    clearTimeout(timer);
+    await marking;
+  }
+}
+
+async function markSlow(project: Project, { id, slowUntil }: Destination): Promise<void> {
+  const isFresh = (until = 0): boolean => until > project.now() + SLOW_FOR / 2;
+  if (isFresh(slowUntil)) return;
+  await project.destinations.change(id, (current) =>
+    isFresh(current.slowUntil) ? undefined : { ...current, slowUntil: project.now() + SLOW_FOR },
+  );
+}

@@ -1,0 +1,78 @@
+/** From a provider's request to a stored event. */
+import type { APIGatewayProxyEventV2, APIGatewayProxyStructuredResultV2 as Result } from "aws-lambda";
+import { MAX_BODY_BYTES } from "../core/domain/body-view.ts";
+import { parseIngestToken, timeOf } from "../core/domain/ids.ts";
+import { accept, inbound } from "../core/flow/receive.ts";
+import type { ProviderReply } from "../core/providers/types.ts";
+import { ingestUrl, verificationOf, verify } from "../core/providers/verification.ts";
+import type { Runtime } from "../core/runtime/runtime.ts";
+import { sameSecret } from "../core/runtime/vault.ts";
+import { Project } from "../core/store/project.ts";
+import { quarantine } from "./quarantine.ts";
+import { damage, readRequest } from "./request.ts";
+
+export async function ingest(runtime: Runtime, event: APIGatewayProxyEventV2): Promise<Result> {
+  const startedAt = runtime.clock.now();
+  const logged: Record<string, unknown> = {};
+  let status = 503;
+  try {
+    const result = await receive(runtime, event, logged);
+    status = result.statusCode ?? 200;
+    return result;
+  } finally {
+    runtime.log.info("ingest", { status, ...logged, duration_ms: runtime.clock.now() - startedAt });
+  }
+}
+
+async function receive(
+  runtime: Runtime,
+  event: APIGatewayProxyEventV2,
+  logged: Record<string, unknown>,
+): Promise<Result> {
+  const id = runtime.ids.log("evt");
+  const { token, head, body } = readRequest(event);
+  const unknown = (): Result => refusal(404, "not_found", "No source has this ingest URL.");
+
+  const address = parseIngestToken(token);
+  if (!address) return unknown();
+  const project = new Project(runtime, address.projectId);
+  const routing = await project.sources.forIngest(address.sourceId);
+  if (!routing) return unknown();
+  const verification = verificationOf(project, routing.source);
+  if (!sameSecret(verification.url, ingestUrl(project, token))) return unknown();
+  Object.assign(logged, { project_id: project.id, source_id: routing.source.id, size: body.length });
+
+  if (body.length > MAX_BODY_BYTES) {
+    return refusal(413, "payload_too_large", `The body is above the limit of ${MAX_BODY_BYTES} bytes.`);
+  }
+  const request = inbound(project, head, body, timeOf(id));
+  const damaged = damage(head, body);
+  if (damaged) {
+    await quarantine(project, routing.source, verification, request, { reason: damaged, damaged: true });
+    return refusal(422, "damaged_body", damaged);
+  }
+
+  const verdict = verify(verification, request);
+  if (verdict.outcome === "handshake") return answer(verdict.reply);
+  if (verdict.outcome === "refused") {
+    await quarantine(project, routing.source, verification, request, { reason: verdict.reason });
+    return refusal(401, "unauthorized", verdict.reason);
+  }
+
+  await accept(project, id, routing, { verification, request, verdict });
+  logged.event_id = id;
+  runtime.meter.record("EventsReceived");
+  return verdict.reply ? answer(verdict.reply) : json(200, { id });
+}
+
+export function refusal(status: number, code: string, message: string): Result {
+  return json(status, { error: { code, message } });
+}
+
+function json(status: number, value: unknown): Result {
+  return answer({ status, headers: { "content-type": "application/json" }, body: JSON.stringify(value) });
+}
+
+function answer({ status, headers, body = "" }: ProviderReply): Result {
+  return { statusCode: status, headers: { "x-content-type-options": "nosniff", ...headers }, body };
+}

@@ -1,0 +1,44 @@
+import type { Carrier, RateLimit, Source } from "../core/domain/model.ts";
+import { newAlert } from "../core/flow/alert.ts";
+import { carrying, dispatch } from "../core/flow/outbox.ts";
+import { storable } from "../core/flow/receive.ts";
+import type { Inbound, Verification } from "../core/providers/types.ts";
+import { DAY, isoTime, MINUTE } from "../core/runtime/clock.ts";
+import { expiresAt } from "../core/store/item.ts";
+import type { Project } from "../core/store/project.ts";
+import type { QuarantineHead } from "../core/store/quarantine.ts";
+
+/** Anyone who knows the URL can be refused, so what that can cost is bounded. */
+const KEPT: RateLimit = { count: 600, period: "minute" };
+const ALERT_INTERVAL = 15 * MINUTE;
+
+interface LastAlert extends Carrier {
+  at: number;
+}
+
+export async function quarantine(
+  project: Project,
+  source: Source,
+  verification: Verification,
+  request: Inbound,
+  why: Pick<QuarantineHead, "reason" | "damaged">,
+): Promise<void> {
+  const { ids, vault, meter } = project.runtime;
+  const id = ids.log("qrn");
+  meter.record("RequestsQuarantined");
+  if (!(await project.rateWindows.grant(source.id, KEPT))) return;
+
+  const { head, redacted } = storable(verification, request);
+  const digests = Object.fromEntries(redacted.map((name) => [name, vault.digest(request.headers[name] ?? "")]));
+  await project.quarantine.add(id, source.id, { ...head, ...why, digests }, request.body);
+
+  const key = project.key(`quarantine-alert#${source.id}`);
+  const alerted = await project.table.mutate<LastAlert>(key, (last) => {
+    const at = project.now();
+    if (last && at < last.at + ALERT_INTERVAL) return undefined;
+    const data = { source: source.name, reason: why.reason, received_at: isoTime(request.receivedAt) };
+    const next = { ...last, ...key, ...expiresAt(at + 7 * DAY), kind: "lastAlert", at };
+    return carrying(project, next, newAlert(project, "webhook.quarantined", data));
+  });
+  await dispatch(project, alerted);
+}

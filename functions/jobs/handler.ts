@@ -1,0 +1,23 @@
+import type { SQSBatchResponse, SQSEvent } from "aws-lambda";
+import { consume } from "../core/queues/consume.ts";
+import { entryPoint, type LambdaHandler, lambda } from "../core/runtime/lambda.ts";
+import type { Runtime } from "../core/runtime/runtime.ts";
+import { sweep } from "./sweep.ts";
+import { work } from "./work.ts";
+
+const CHORES = { sweep };
+
+/** The input of a recurring schedule. */
+export interface Chore {
+  chore: keyof typeof CHORES;
+}
+
+export function createHandler(runtime: Runtime): LambdaHandler<SQSEvent | Chore, SQSBatchResponse | undefined> {
+  return lambda(runtime, async (event, context) => {
+    if ("Records" in event) return consume(runtime, event, context, (key) => work(runtime, key));
+    await CHORES[event.chore](runtime);
+    return undefined;
+  });
+}
+
+export const handler = entryPoint("jobs", createHandler);

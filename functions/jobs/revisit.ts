@@ -1,0 +1,62 @@
+/** After a connection is resumed, moved, disabled or deleted, what it left waiting in the table needs another look. */
+import { isLeased } from "../core/domain/delivery.ts";
+import { holdLane, paceLane, parseLane, pullLane } from "../core/domain/lane.ts";
+import type { StepFor } from "../core/flow/job.ts";
+import { flushOutbox } from "../core/flow/outbox.ts";
+import { move } from "../core/flow/transitions.ts";
+import type { LaneEntry } from "../core/store/lanes.ts";
+import type { Project } from "../core/store/project.ts";
+
+const PAGE = 100;
+
+export const wakeLane: StepFor<"wake"> = async (project, { task }) => {
+  await project.lanes.wake(task.lane, { urgent: true });
+  return {};
+};
+
+/** First the destination's lane, then the connection's own. The cursor is the phase and the place in it. */
+export const revisitPage: StepFor<"revisit"> = async (project, { task, cursor = "pace " }) => {
+  const { connectionId: id, destinationId, epoch } = task;
+  const [phase, place] = cursor.split(" ");
+  const after = place || undefined;
+
+  if (phase === "pace") {
+    const lane = paceLane(destinationId);
+    const entries = await project.lanes.entries(lane, PAGE, after);
+    await Promise.all(entries.map((entry) => entry.connectionId === id && unpark(project, lane, entry)));
+    if (entries.length === PAGE) return { cursor: `pace ${entries.at(-1)?.sk}` };
+    if (epoch !== undefined) return { cursor: "own " };
+    // A held backlog may be waiting for the old destination's next window.
+    const connection = await project.connections.get(id);
+    if (connection) await project.lanes.wake(holdLane(connection), { urgent: true });
+    return {};
+  }
+
+  const markers = await project.lanes.markersOf(id, { after, limit: PAGE });
+  const lanes = markers.items.map(({ sk }) => sk).filter((lane) => parseLane(lane).epoch === epoch);
+  // These two can have entries and no marker.
+  if (!markers.next && epoch !== undefined) lanes.push(holdLane({ id, epoch }), pullLane({ id, epoch }));
+  await Promise.all([...new Set(lanes)].map((lane) => project.lanes.wake(lane, { urgent: true })));
+  if (markers.next) return { cursor: `own ${markers.next}` };
+  await purgeIfDeleted(project, id);
+  return {};
+};
+
+/** Hands the delivery back to the queue, whose worker cancels it or takes it to its new destination. */
+async function unpark(project: Project, lane: string, entry: LaneEntry): Promise<void> {
+  for (;;) {
+    const delivery = await project.deliveries.get(entry);
+    // The lane's own runner deals with one that is being sent, or whose parking may yet land.
+    if (delivery && (isLeased(delivery, project.now()) || delivery.rev === entry.basedOn)) return;
+    if (delivery?.parkedIn !== lane) return project.lanes.leave(entry);
+    await move(project, delivery, { ...project.deliveries.dueFrom(delivery, project.now()), status: "pending" });
+  }
+}
+
+async function purgeIfDeleted(project: Project, id: string): Promise<void> {
+  const [connection, health] = await Promise.all([project.connections.getEvenIfDeleted(id), project.health.get(id)]);
+  if (!connection?.deleted) return;
+  await Promise.all([flushOutbox(project, connection), flushOutbox(project, health)]);
+  await project.table.remove(project.health.key(id));
+  await project.connections.purge(connection);
+}
