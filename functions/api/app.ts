@@ -1,0 +1,60 @@
+import { Hono } from "hono";
+import { routePath } from "hono/route";
+import { REFUSAL_STATUSES, Refusal } from "../core/domain/refusal.ts";
+import { type Runtime, reportFault } from "../core/runtime/runtime.ts";
+import { API_PREFIX, openApiDocument } from "./openapi.ts";
+import { serve } from "./route.ts";
+import { ROUTES } from "./routes/index.ts";
+
+export const UNAVAILABLE = {
+  error: { code: "unavailable", message: "Hookrail could not complete the request. Try again." },
+};
+
+const SECURITY_HEADERS = {
+  "cache-control": "no-store",
+  "x-content-type-options": "nosniff",
+  "content-security-policy": "default-src 'none'; frame-ancestors 'none'; sandbox",
+  "referrer-policy": "no-referrer",
+};
+
+export function createApp(runtime: Runtime): Hono {
+  const app = new Hono({ strict: false });
+
+  app.use(async (c, next) => {
+    const startedAt = runtime.clock.now();
+    await next();
+    for (const [name, value] of Object.entries(SECURITY_HEADERS)) c.header(name, value);
+    // The route's pattern, not its path or query, which can hold tokens and search text.
+    const line = {
+      method: c.req.method,
+      route: routePath(c),
+      status: c.res.status,
+      ...(c.get("logged" as never) as object),
+    };
+    if (c.req.path !== "/up") runtime.log.info("request", { ...line, duration_ms: runtime.clock.now() - startedAt });
+  });
+
+  app.get("/up", (c) => c.json({ status: "ok" }));
+
+  let document: object | undefined;
+  app.get(`${API_PREFIX}/openapi.json`, (c) => {
+    document ??= openApiDocument(ROUTES, runtime.settings.appUrl);
+    return c.json(document);
+  });
+
+  for (const route of ROUTES) {
+    const path = API_PREFIX + route.path.replace(/\{(\w+)\}/g, ":$1");
+    app.on(route.methods, path, (c) => serve(runtime, route, c));
+  }
+
+  app.notFound((c) => c.json({ error: { code: "not_found", message: "There is no such route." } }, 404));
+  app.onError((error, c) => {
+    if (error instanceof Refusal) {
+      const { code, message, fields } = error;
+      return c.json({ error: { code, message, fields } }, REFUSAL_STATUSES[code]);
+    }
+    reportFault(runtime, error, { route: routePath(c) });
+    return c.json(UNAVAILABLE, 503);
+  });
+  return app;
+}

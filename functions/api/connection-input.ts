@@ -1,0 +1,65 @@
+/** Turns what a request says about a connection into its stored settings, or refuses it. */
+import type { z } from "zod";
+import type { Connection, Source } from "../core/domain/model.ts";
+import { found, invalid } from "../core/domain/refusal.ts";
+import { MAX_SCHEDULE_SECONDS, type RetryPolicy, scheduleSeconds } from "../core/domain/retry-policy.ts";
+import { matchesType, type RoutingRule } from "../core/domain/routing.ts";
+import type { Project } from "../core/store/project.ts";
+import { patched } from "./patch.ts";
+import type { ConnectionUpdate } from "./schemas/connections.ts";
+
+export type Given = z.output<typeof ConnectionUpdate>;
+
+/** Everything but the status and the destination, whose changes also affect waiting deliveries. */
+export async function withSettings(
+  project: Project,
+  connection: Connection,
+  source: Source,
+  given: Given,
+): Promise<Connection> {
+  if (given.reply_source_id) found(await project.sources.get(given.reply_source_id), "reply_source_id: source");
+  const unlisted = given.event_types?.find(
+    (pattern) => source.eventTypes && !source.eventTypes.some((type) => matchesType(pattern, type)),
+  );
+  if (unlisted) throw invalid("event_types", `holds ${unlisted}, which matches none of the source's event types`);
+
+  return {
+    ...connection,
+    name: patched(given.name, connection.name),
+    rule: patched(given.routing_rule, connection.rule, ruleOf),
+    retryPolicy: patched(given.retry_policy, connection.retryPolicy, retryPolicyOf),
+    ordering: patched(given.ordering, connection.ordering, ({ key }) => ({ key: key ?? undefined })),
+    eventTypes: patched(given.event_types, connection.eventTypes, (types) => [...new Set(types)]),
+    tenant: patched(given.tenant, connection.tenant),
+    replySourceId: patched(given.reply_source_id, connection.replySourceId),
+    updatedAt: project.now(),
+  };
+}
+
+/** Blank criteria are dropped, and a rule with none left is no rule. */
+function ruleOf(given: NonNullable<Given["routing_rule"]>): RoutingRule | undefined {
+  const criteria = (map: Record<string, string | null> | null | undefined): [string, string][] =>
+    Object.entries(map ?? {}).flatMap(([name, value]) => (value?.trim() ? [[name, value]] : []));
+  const rule: RoutingRule = {
+    path: given.path ?? undefined,
+    method: given.http_method ?? undefined,
+    // HTTP drops the space around a header's value, so it could never match.
+    headers: criteria(given.headers).map(([name, value]) => [name, value.trim()]),
+    body: criteria(given.body),
+  };
+  return rule.path || rule.method || rule.headers.length > 0 || rule.body.length > 0 ? rule : undefined;
+}
+
+function retryPolicyOf(given: NonNullable<Given["retry_policy"]>): RetryPolicy | undefined {
+  const { strategy, interval, max_attempts: maxAttempts } = given;
+  if (!strategy && !interval && !maxAttempts) return undefined;
+  if (!strategy || !interval || !maxAttempts) {
+    const missing = !strategy ? "strategy" : !interval ? "interval" : "max_attempts";
+    throw invalid(`retry_policy.${missing}`, "is required with the policy's other fields");
+  }
+  const policy = { strategy, interval, maxAttempts };
+  if (scheduleSeconds(policy) > MAX_SCHEDULE_SECONDS) {
+    throw invalid("retry_policy", "must fit within 7 days; lower its interval or max_attempts");
+  }
+  return policy;
+}

@@ -1,0 +1,112 @@
+/** Events, deliveries and attempts as the API shows them. */
+import { isUtf8 } from "node:buffer";
+import type { Context } from "hono";
+import type { z } from "zod";
+import { type Delivery, isRetryable, webhookId } from "../core/domain/delivery.ts";
+import { REDACTED, redact } from "../core/domain/headers.ts";
+import type { RequestHead } from "../core/domain/model.ts";
+import { found } from "../core/domain/refusal.ts";
+import { type ShownEvent, show } from "../core/flow/search.ts";
+import { isoTime } from "../core/runtime/clock.ts";
+import type { ListedAttempt } from "../core/store/attempts.ts";
+import { isProvisional } from "../core/store/intake.ts";
+import type { Project } from "../core/store/project.ts";
+import type { ProjectRole } from "./access.ts";
+import { masked } from "./masking.ts";
+import type * as Schema from "./schemas/events.ts";
+
+/** Lambda returns at most 6 MB, and escapes our JSON once more. This leaves room for the base64 of a full body. */
+export const MAX_REPLY_SIZE = 5_700_000;
+
+export function replySize(value: unknown): number {
+  return Buffer.byteLength(JSON.stringify(JSON.stringify(value)));
+}
+
+export async function findEvent(project: Project, id: string): Promise<ShownEvent> {
+  const entry = await project.events.entry(id);
+  return show(project, found(isProvisional(entry?.intake) ? undefined : entry, "Event"));
+}
+
+export function presentRequest(
+  request: RequestHead & { id: string; sourceId: string; size: number; receivedAt: number },
+): Omit<z.output<typeof Schema.Quarantined>, "reason"> {
+  return {
+    id: request.id,
+    source_id: request.sourceId,
+    http_method: request.method,
+    path: request.path,
+    query_string: request.query,
+    headers: request.headers,
+    size: request.size,
+    received_at: isoTime(request.receivedAt),
+  };
+}
+
+export function presentEvent({ event, status }: ShownEvent): z.output<typeof Schema.Event> {
+  return {
+    ...presentRequest(event),
+    type: event.type ?? null,
+    tenant: event.tenant ?? null,
+    test: event.test === true,
+    duplicate: event.duplicateOf !== undefined,
+    duplicate_of: event.duplicateOf ?? null,
+    status,
+  };
+}
+
+export function presentBody(bytes: Buffer): { body?: string; body_base64?: string } {
+  const body = isUtf8(bytes) ? bytes.toString() : undefined;
+  return body !== undefined && replySize(body) <= MAX_REPLY_SIZE ? { body } : { body_base64: bytes.toString("base64") };
+}
+
+/** Never under the sender's own type: a browser must not run what a stranger posted. */
+export function download(c: Context, id: string, bytes: Buffer): Response {
+  return c.body(new Uint8Array(bytes), 200, {
+    "content-type": "application/octet-stream",
+    "content-disposition": `attachment; filename="${id}.bin"`,
+  });
+}
+
+export function presentDelivery(delivery: Delivery): z.output<typeof Schema.Delivery> {
+  const { status, nextAttemptAt } = delivery;
+  const isWaiting = (status === "pending" || status === "errored") && nextAttemptAt !== undefined;
+  return {
+    connection_id: delivery.connectionId,
+    status,
+    next_attempt_at: isWaiting ? isoTime(nextAttemptAt) : null,
+    attempts: delivery.attempts,
+    retryable: isRetryable(delivery),
+    replay: delivery.run > 0,
+    webhook_id: webhookId(delivery),
+  };
+}
+
+export function presentAttempt(role: ProjectRole, attempt: ListedAttempt): z.output<typeof Schema.Attempt> {
+  const { requestHeaders, transformedHeaders, failure } = attempt;
+  const isViewer = role === "viewer";
+  const secrets = (isViewer && attempt.secrets?.toSorted((a, b) => b.length - a.length)) || [];
+  const scrubbed = (text: string | undefined): string | null =>
+    text === undefined ? null : secrets.reduce((rest, secret) => rest.replaceAll(secret, REDACTED), text);
+  const hidden = isViewer ? Object.keys(transformedHeaders ?? {}).map((name) => name.toLowerCase()) : [];
+  const sent = attempt.sentBody === undefined ? {} : presentBody(Buffer.from(attempt.sentBody, "latin1"));
+  // What a transform throws can quote its code, or a secret in it.
+  const isPrivate = isViewer && failure?.code === "transformation_failed";
+  return {
+    connection_id: attempt.connectionId,
+    destination_id: attempt.destinationId,
+    attempt_number: attempt.number,
+    status: attempt.status,
+    request_headers: redact(requestHeaders, hidden),
+    response_status: attempt.responseStatus ?? null,
+    response_body: scrubbed(attempt.responseBody),
+    error: isPrivate ? "TransformationError: an editor can see the details." : scrubbed(failure?.message),
+    error_code: failure?.code ?? null,
+    duration_ms: attempt.durationMs ?? 0,
+    attempted_at: isoTime(attempt.at),
+    replay: attempt.replay === true,
+    probe: attempt.probe === true,
+    transformed_headers: transformedHeaders ? (isViewer ? masked(transformedHeaders) : transformedHeaders) : null,
+    transformed_body: sent.body ?? null,
+    transformed_body_base64: sent.body_base64,
+  };
+}

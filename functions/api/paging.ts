@@ -1,0 +1,31 @@
+import type { Page } from "../core/store/table.ts";
+
+/** One call reads no more pages than this, however rarely its filter matches. */
+const MAX_PAGES = 20;
+
+/** Fills a page with the items that pass `keep`, which gives the form to list them in, or undefined. */
+export async function filteredPage<T extends { id: string }, Shown>(
+  { cursor, limit }: { cursor?: string; limit: number },
+  read: (after: string | undefined, limit: number) => Promise<Page<T>>,
+  keep: (item: T) => Shown | undefined | Promise<Shown | undefined>,
+): Promise<{ items: Shown[]; next_cursor: string | null }> {
+  const items: Shown[] = [];
+  let after = cursor;
+  for (let pages = 0; pages < MAX_PAGES; pages++) {
+    const page = await read(after, 100);
+    const shown = await Promise.all(page.items.map(keep));
+    for (const [index, { id }] of page.items.entries()) {
+      const item = shown[index];
+      if (item !== undefined && items.length === limit) return { items, next_cursor: after ?? null };
+      if (item !== undefined) items.push(item);
+      after = id;
+    }
+    after = page.next;
+    if (after === undefined) break;
+  }
+  return { items, next_cursor: after ?? null };
+}
+
+export function isNamed(wanted: string | undefined, name: string | undefined): boolean {
+  return wanted === undefined || wanted.toLowerCase() === name?.toLowerCase();
+}

@@ -1,0 +1,82 @@
+/** A route declares its permission and its schemas. The same declaration validates requests and writes the OpenAPI. */
+import type { Context } from "hono";
+import type { z } from "zod";
+import type { Runtime } from "../core/runtime/runtime.ts";
+import type { Organisation } from "../core/store/organisation.ts";
+import type { Project } from "../core/store/project.ts";
+import {
+  type Actor,
+  authenticate,
+  type OrganisationRole,
+  openProject,
+  type ProjectRole,
+  requireRole,
+} from "./access.ts";
+import { type BodySpec, readBody, readQuery } from "./input.ts";
+
+export type Permission = "public" | ProjectRole | OrganisationRole;
+
+type Granted<P extends Permission> = P extends "public"
+  ? unknown
+  : { actor: Actor; organisation: Organisation } & (P extends ProjectRole
+      ? { project: Project; role: ProjectRole }
+      : unknown);
+
+export type Call<P extends Permission, Body = undefined, Query = undefined> = Granted<P> & {
+  runtime: Runtime;
+  c: Context;
+  /** The path's `{id}`. */
+  id: string;
+  body: Body;
+  /** The body as it was sent. */
+  text: string;
+  query: Query;
+};
+
+export interface Route<P extends Permission = Permission, Body = unknown, Query = unknown, Reply = unknown> {
+  methods: ("GET" | "POST" | "PATCH" | "PUT" | "DELETE")[];
+  path: string;
+  permission: P;
+  summary: string;
+  body?: BodySpec<Body>;
+  query?: z.ZodType<Query>;
+  /** Defaults to 200, or to 204 without a `reply`. */
+  status?: 200 | 201 | 202;
+  reply?: z.ZodType<Reply>;
+  handle(call: Call<P, Body, Query>): Promise<NoInfer<Reply> | Response>;
+}
+
+export const UPDATE: Route["methods"] = ["PATCH", "PUT"];
+
+export function route<P extends Permission, Body = undefined, Query = undefined, Reply = void>(
+  definition: Route<P, Body, Query, Reply>,
+): Route {
+  return definition as unknown as Route;
+}
+
+export function successStatus({ status, reply }: Route): 200 | 201 | 202 | 204 {
+  return status ?? (reply ? 200 : 204);
+}
+
+export async function serve(runtime: Runtime, route: Route, c: Context): Promise<Response> {
+  const granted = await authorise(runtime, route.permission, c);
+  const query = readQuery(c, route.query);
+  const { body, text } = await readBody(c, route.body);
+  const call = { ...granted, runtime, c, id: c.req.param("id") ?? "", body, text, query };
+  const result = await route.handle(call as never);
+  if (result instanceof Response) return result;
+  const status = successStatus(route);
+  return status === 204 ? c.body(null, status) : c.json(result, status);
+}
+
+async function authorise(runtime: Runtime, permission: Permission, c: Context): Promise<object> {
+  if (permission === "public") return {};
+  const actor = await authenticate(runtime, c);
+  const { organisation } = actor;
+  c.set("logged", { organisation_id: organisation.id, actor_id: actor.id });
+  if (permission === "viewer" || permission === "editor") {
+    return { actor, organisation, ...(await openProject(actor, c, permission)) };
+  }
+  requireRole(actor, permission);
+  return { actor, organisation };
+}

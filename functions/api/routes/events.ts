@@ -1,0 +1,100 @@
+import type { z } from "zod";
+import { found, invalid } from "../../core/domain/refusal.ts";
+import { type EventFilter, searchEvents } from "../../core/flow/search.ts";
+import {
+  download,
+  findEvent,
+  MAX_REPLY_SIZE,
+  presentAttempt,
+  presentBody,
+  presentDelivery,
+  presentEvent,
+  replySize,
+} from "../event-views.ts";
+import { route } from "../route.ts";
+import * as Schema from "../schemas/events.ts";
+
+export const eventRoutes = [
+  route({
+    methods: ["GET"],
+    path: "/events",
+    permission: "viewer",
+    summary: "List events, newest first",
+    query: Schema.EventQuery,
+    reply: Schema.EventList,
+    async handle({ project, query }) {
+      const { limit, cursor: after } = query;
+      const page = await searchEvents(project, filterOf(query), { after, limit, descending: true });
+      return { events: page.items.map(presentEvent), next_cursor: page.next ?? null };
+    },
+  }),
+  route({
+    methods: ["GET"],
+    path: "/events/{id}",
+    permission: "viewer",
+    summary: "Read an event, with its body and deliveries",
+    reply: Schema.EventDetailReply,
+    async handle({ project, id }) {
+      const shown = await findEvent(project, id);
+      const [body, skips] = await Promise.all([project.events.body(shown.item), project.events.skips(shown.item)]);
+      // A replay can reach a connection that was skipped at first.
+      const reached = new Set(shown.deliveries.map(({ connectionId }) => connectionId));
+      const skipped = skips
+        .filter(({ connectionId }) => !reached.has(connectionId))
+        .map(({ connectionId, reason }) => ({ connection_id: connectionId, reason }));
+      const deliveries = shown.deliveries.map(presentDelivery);
+      return { event: { ...presentEvent(shown), ...presentBody(body), deliveries, skipped } };
+    },
+  }),
+  route({
+    methods: ["GET"],
+    path: "/events/{id}/body",
+    permission: "viewer",
+    summary: "Download an event's exact bytes",
+    status: 200,
+    async handle({ project, id, c }) {
+      return download(c, id, await project.events.body(found(await project.events.get(id), "Event")));
+    },
+  }),
+  route({
+    methods: ["GET"],
+    path: "/events/{id}/attempts",
+    permission: "viewer",
+    summary: "List an event's attempts, oldest first",
+    query: Schema.AttemptQuery,
+    reply: Schema.AttemptList,
+    async handle({ project, role, id, query }) {
+      const { event, deliveries } = await findEvent(project, id);
+      const wanted = deliveries.filter(({ connectionId }) => [undefined, connectionId].includes(query.connection_id));
+      const all = await project.attempts.list(event, wanted);
+      const first = query.cursor ?? 0;
+      const attempts: z.output<typeof Schema.Attempt>[] = [];
+      let size = 0;
+      for (const attempt of all.slice(first)) {
+        const shown = presentAttempt(role, attempt);
+        size += replySize(shown);
+        if (size > MAX_REPLY_SIZE && attempts.length > 0)
+          return { attempts, next_cursor: String(first + attempts.length) };
+        attempts.push(shown);
+      }
+      return { attempts, next_cursor: null };
+    },
+  }),
+];
+
+export function filterOf(given: z.output<typeof Schema.EventFilters>): EventFilter {
+  const { from, to } = given;
+  if (from !== undefined && to !== undefined && from > to) throw invalid("from", "is later than to");
+  if (given.delivery_status && !given.on_connection) throw invalid("delivery_status", "needs on_connection");
+  return {
+    sourceId: given.source_id,
+    status: given.status,
+    type: given.type,
+    tenant: given.tenant,
+    text: given.q,
+    from,
+    to,
+    connectionId: given.on_connection,
+    deliveryStatus: given.delivery_status,
+  };
+}

@@ -1,0 +1,97 @@
+import { type Node, parseTree } from "jsonc-parser";
+import { BodyView, MAX_BODY_BYTES } from "../../core/domain/body-view.ts";
+import type { EventHead } from "../../core/domain/event.ts";
+import { timeOf } from "../../core/domain/ids.ts";
+import type { Source } from "../../core/domain/model.ts";
+import { found, invalid } from "../../core/domain/refusal.ts";
+import { admit } from "../../core/flow/admit.ts";
+import { DAY, isoTime } from "../../core/runtime/clock.ts";
+import { type Claim, claimOn } from "../../core/store/claims.ts";
+import type { Project } from "../../core/store/project.ts";
+import { findEvent, presentEvent } from "../event-views.ts";
+import { route } from "../route.ts";
+import * as Schema from "../schemas/events.ts";
+
+const MAX_IDEMPOTENCY_KEY = 255;
+
+export const publishingRoutes = [
+  route({
+    methods: ["POST"],
+    path: "/sources/{id}/events",
+    permission: "editor",
+    summary: "Publish an application's own event; an Idempotency-Key header makes a repeat harmless for 24 hours",
+    body: { schema: Schema.Publication, wrapper: "event", maxBytes: MAX_BODY_BYTES },
+    status: 202,
+    reply: Schema.EventReply,
+    async handle({ project, id, body, text, c }) {
+      const source = found(await project.sources.get(id), "Source");
+      if (!source.eventTypes) throw invalid("type", "cannot be published here: this source has no event_types");
+      const key = c.req.header("idempotency-key")?.trim();
+      if (key === "" || (key?.length ?? 0) > MAX_IDEMPOTENCY_KEY) {
+        throw invalid("Idempotency-Key", `must be 1 to ${MAX_IDEMPOTENCY_KEY} characters`);
+      }
+
+      const once = key === undefined ? undefined : claimOn(["publish", source.id, key], DAY);
+      const labels = { type: body.type, tenant: body.tenant ?? undefined };
+      const { eventId, isRepeat, view } = await publish(project, source, labels, dataAsSent(text), once);
+      const shown = await findEvent(project, eventId);
+      if (isRepeat) {
+        const first = new BodyView(await project.events.body(shown.item));
+        const isSame = ["type", "data"].every(
+          (path) => JSON.stringify(first.at(path)) === JSON.stringify(view.at(path)),
+        );
+        if (!isSame || shown.event.tenant !== labels.tenant) {
+          throw invalid("Idempotency-Key", "was used in the last 24 hours for an event with other content");
+        }
+      }
+      return { event: presentEvent(shown) };
+    },
+  }),
+  route({
+    methods: ["POST"],
+    path: "/sources/{id}/test",
+    permission: "editor",
+    summary: "Make a test event, which skips verification and dedupe",
+    body: { schema: Schema.TestEvent, wrapper: "event" },
+    status: 201,
+    reply: Schema.EventReply,
+    async handle({ project, id, body }) {
+      const source = found(await project.sources.get(id), "Source");
+      const type = body.type ?? source.eventTypes?.[0] ?? "hookrail.test";
+      const data = JSON.stringify({ test: true, message: "A test event from Hookrail." });
+      const { eventId } = await publish(project, source, { type, tenant: body.tenant ?? undefined, test: true }, data);
+      return { event: presentEvent(await findEvent(project, eventId)) };
+    },
+  }),
+];
+
+async function publish(
+  project: Project,
+  source: Source,
+  labels: Pick<EventHead, "tenant" | "test"> & { type: string },
+  data: string,
+  once?: Claim,
+): Promise<{ eventId: string; isRepeat: boolean; view: BodyView }> {
+  if (source.eventTypes && !source.eventTypes.includes(labels.type)) {
+    throw invalid("type", `is ${labels.type}, which is not among the source's event_types`);
+  }
+  const id = project.runtime.ids.log("evt");
+  const body = Buffer.from(
+    `{"type":${JSON.stringify(labels.type)},"timestamp":"${isoTime(timeOf(id))}","data":${data}}`,
+  );
+  const head = { method: "POST", path: "/", query: "", headers: { "content-type": "application/json" }, ...labels };
+  const view = new BodyView(body);
+  const eventId = await admit(project, { id, sourceId: source.id, head, body, view, once });
+  if (eventId === id) project.runtime.meter.record("EventsReceived");
+  return { eventId, isRepeat: eventId !== id, view };
+}
+
+/** The very text of `data`. Parsing and writing it again would change numbers, escapes and the order of keys. */
+function dataAsSent(json: string): string {
+  // As in JSON.parse, the last of two equal names counts.
+  const member = (object: Node | undefined, name: string): Node | undefined =>
+    object?.children?.findLast(({ children }) => children?.[0]?.value === name)?.children?.[1];
+  const root = parseTree(json);
+  const { offset = 0, length = 0 } = member(member(root, "event") ?? root, "data") ?? {};
+  return json.slice(offset, offset + length);
+}

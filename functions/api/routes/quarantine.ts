@@ -1,0 +1,109 @@
+import type { z } from "zod";
+import { idFloor } from "../../core/domain/ids.ts";
+import { found, Refusal } from "../../core/domain/refusal.ts";
+import { accept, inbound } from "../../core/flow/receive.ts";
+import { bodyContains, SEARCH_BUDGET } from "../../core/flow/search.ts";
+import { verificationOf, verify } from "../../core/providers/verification.ts";
+import { DAY } from "../../core/runtime/clock.ts";
+import { claimOn } from "../../core/store/claims.ts";
+import type { Project } from "../../core/store/project.ts";
+import { type QuarantineItem, quarantinedOf } from "../../core/store/quarantine.ts";
+import { download, findEvent, presentBody, presentEvent, presentRequest } from "../event-views.ts";
+import { route } from "../route.ts";
+import * as Schema from "../schemas/events.ts";
+import { filterOf } from "./events.ts";
+
+/** Longer than any quarantined request is kept. */
+const RELEASE_CLAIM = 100 * DAY;
+
+export const quarantineRoutes = [
+  route({
+    methods: ["GET"],
+    path: "/quarantined_webhooks",
+    permission: "viewer",
+    summary: "List refused requests, newest first",
+    query: Schema.QuarantineQuery,
+    reply: Schema.QuarantineList,
+    handle: ({ project, query }) => search(project, query),
+  }),
+  route({
+    methods: ["GET"],
+    path: "/quarantined_webhooks/{id}",
+    permission: "viewer",
+    summary: "Read a refused request",
+    reply: Schema.QuarantinedReply,
+    async handle({ project, id }) {
+      const item = await find(project, id);
+      return { quarantined_webhook: { ...present(item), ...presentBody(await project.events.body(item)) } };
+    },
+  }),
+  route({
+    methods: ["GET"],
+    path: "/quarantined_webhooks/{id}/body",
+    permission: "viewer",
+    summary: "Download a refused request's exact bytes",
+    status: 200,
+    handle: async ({ project, id, c }) => download(c, id, await project.events.body(await find(project, id))),
+  }),
+  route({
+    methods: ["POST"],
+    path: "/quarantined_webhooks/{id}/release",
+    permission: "editor",
+    summary: "Check a refused request with today's settings, and make it an event if it passes",
+    status: 201,
+    reply: Schema.EventReply,
+    async handle({ project, id }) {
+      const item = await find(project, id);
+      const eventId = await release(project, item);
+      await project.quarantine.remove([item]);
+      return { event: presentEvent(await findEvent(project, eventId)) };
+    },
+  }),
+];
+
+async function find(project: Project, id: string): Promise<QuarantineItem> {
+  return found(await project.quarantine.get(id), "Quarantined webhook");
+}
+
+async function release(project: Project, item: QuarantineItem): Promise<string> {
+  const held = quarantinedOf(item);
+  const stays = (why: string): Refusal => new Refusal("validation_failed", `It cannot be released. ${why}`);
+  if (held.damaged) throw stays(held.reason);
+  const routing = found(await project.sources.forIngest(held.sourceId), "Source");
+  const verification = verificationOf(project, routing.source);
+  const request = inbound(project, held, await project.events.body(item), held.receivedAt, held.digests);
+  const verdict = verify(verification, request);
+  if (verdict.outcome === "refused") throw stays(verdict.reason);
+  if (verdict.outcome === "handshake") throw stays("It is the provider's handshake. Have the provider send it again.");
+  const once = claimOn(["release", held.id], RELEASE_CLAIM);
+  return accept(project, project.runtime.ids.log("evt"), routing, { verification, request, verdict }, once);
+}
+
+async function search(
+  project: Project,
+  query: z.output<typeof Schema.QuarantineQuery>,
+): Promise<z.output<typeof Schema.QuarantineList>> {
+  const { from = 0, to, sourceId, text } = filterOf(query);
+  const range = { from: idFloor("qrn", from), to: to === undefined ? undefined : idFloor("qrn", to + 1) };
+  const deadline = project.now() + SEARCH_BUDGET.time;
+  const list: z.output<typeof Schema.Quarantined>[] = [];
+  let last = query.cursor;
+  let examined = 0;
+  for await (const item of project.quarantine.walk({ ...range, after: last, descending: true, limit: 101 })) {
+    const isSpent = examined > 0 && (examined >= SEARCH_BUDGET.records || project.now() > deadline);
+    const isMatch =
+      [undefined, item.sourceId].includes(sourceId) &&
+      (text === undefined || bodyContains(await project.events.body(item), text));
+    if (isSpent || (isMatch && list.length === query.limit))
+      return { quarantined_webhooks: list, next_cursor: last ?? null };
+    if (isMatch) list.push(present(item));
+    last = item.sk;
+    examined++;
+  }
+  return { quarantined_webhooks: list, next_cursor: null };
+}
+
+function present(item: QuarantineItem): z.output<typeof Schema.Quarantined> {
+  const held = quarantinedOf(item);
+  return { ...presentRequest(held), reason: held.reason };
+}

@@ -1,0 +1,120 @@
+import { z } from "zod";
+import { MAX_ATTEMPTS, MAX_SCHEDULE_SECONDS } from "../../core/domain/retry-policy.ts";
+import {
+  choice,
+  clearable,
+  HeaderName,
+  idOf,
+  line,
+  Name,
+  NextCursor,
+  OwnHeaders,
+  paging,
+  Reference,
+  Tenant,
+  TextMap,
+  Time,
+  Url,
+  wholeNumber,
+} from "./common.ts";
+
+const STATUSES = ["active", "paused", "disabled"] as const;
+const STRATEGIES = ["linear", "exponential"] as const;
+
+export const MAX_TRANSFORM_BYTES = 64 * 1024;
+const MAX_RULE_BYTES = 16 * 1024;
+
+/** Values are compared as text, so a number or a boolean stands for its own spelling. */
+const RuleValue: z.ZodType<string | null, string | number | boolean | null> = z.preprocess(
+  (value) => (typeof value === "number" || typeof value === "boolean" ? String(value) : value),
+  z.string().max(2048).nullable(),
+) as never;
+
+const RoutingRuleInput = z
+  .strictObject({
+    path: clearable(line(1024).regex(/^[/*]/, "must start with / or *")),
+    http_method: clearable(
+      z
+        .string()
+        .trim()
+        .toUpperCase()
+        .regex(/^[A-Z]{1,20}$/, "is not an HTTP method"),
+    ),
+    headers: z.record(HeaderName, RuleValue).nullable().optional(),
+    body: z.record(line(500), RuleValue).nullable().optional(),
+  })
+  .refine((rule) => JSON.stringify(rule).length <= MAX_RULE_BYTES, `must be at most ${MAX_RULE_BYTES} bytes`);
+
+const RetryPolicyInput = z.strictObject({
+  strategy: clearable(choice(STRATEGIES)),
+  interval: clearable(wholeNumber(1, MAX_SCHEDULE_SECONDS)).describe("Seconds."),
+  max_attempts: clearable(wholeNumber(1, MAX_ATTEMPTS)),
+});
+
+export const TransformCode = z
+  .string()
+  .refine((code) => new TextEncoder().encode(code).length <= MAX_TRANSFORM_BYTES, "must be at most 64 KB");
+
+const TypePattern = line().regex(/^[^\s*]*\*?$/, "must be a type, or the start of one followed by *");
+
+export const ConnectionCreate = z.strictObject({
+  source_id: Reference.describe("Never changes."),
+  destination_id: Reference,
+  name: clearable(Name),
+  status: choice(STATUSES).optional(),
+  routing_rule: RoutingRuleInput.nullable().optional(),
+  retry_policy: RetryPolicyInput.nullable().optional(),
+  transformation: clearable(TransformCode),
+  ordering: z
+    .strictObject({ key: clearable(line()) })
+    .nullable()
+    .optional(),
+  event_types: z.array(TypePattern).min(1).max(200).nullable().optional(),
+  tenant: Tenant.nullable().optional(),
+  refetch: z.strictObject({ url: Url, headers: OwnHeaders.nullable().optional() }).nullable().optional(),
+  reply_source_id: clearable(Reference),
+});
+
+export const ConnectionUpdate = ConnectionCreate.partial();
+
+export const Connection = z.object({
+  id: z.string(),
+  name: z.string().nullable(),
+  source_id: z.string(),
+  source_name: z.string(),
+  destination_id: z.string(),
+  destination_name: z.string(),
+  status: z.enum(STATUSES),
+  paused_reason: z.enum(["manual", "breaker"]).nullable(),
+  consecutive_failures: z.number(),
+  unhealthy_since: Time.nullable(),
+  routing_rule: z
+    .object({
+      path: z.string().optional(),
+      http_method: z.string().optional(),
+      headers: TextMap.optional(),
+      body: TextMap.optional(),
+    })
+    .nullable(),
+  retry_policy: z.object({ strategy: z.enum(STRATEGIES), interval: z.number(), max_attempts: z.number() }).nullable(),
+  transformation: z.string().nullable().describe("Null for viewers."),
+  has_transformation: z.boolean(),
+  ordering: z.object({ key: z.string().optional() }).nullable(),
+  event_types: z.array(z.string()).nullable(),
+  tenant: z.string().nullable(),
+  refetch: z.object({ url: z.string(), headers: TextMap }).nullable(),
+  reply_source_id: z.string().nullable(),
+  listener: z.boolean().describe("It feeds `hookrail listen`."),
+  created_at: Time,
+  updated_at: Time,
+});
+
+export const ConnectionReply = z.object({ connection: Connection });
+export const ConnectionList = z.object({ connections: z.array(Connection), next_cursor: NextCursor });
+export const ConnectionQuery = z.strictObject({
+  name: Name.optional(),
+  source_id: idOf("src").optional(),
+  destination_id: idOf("dst").optional(),
+  tenant: Tenant.optional(),
+  ...paging("con"),
+});

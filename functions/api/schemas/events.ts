@@ -1,0 +1,137 @@
+import { z } from "zod";
+import { DELIVERY_STATUSES, ERROR_CODES } from "../../core/domain/delivery.ts";
+import { EVENT_STATUSES } from "../../core/domain/event.ts";
+import {
+  choice,
+  EventType,
+  idOf,
+  line,
+  moment,
+  NextCursor,
+  paging,
+  Reference,
+  Tenant,
+  TextMap,
+  Time,
+  wholeNumber,
+} from "./common.ts";
+
+const RequestFilters = {
+  source_id: idOf("src").optional(),
+  q: z.string().trim().min(1).max(1000).optional().describe("A substring of the body, in any letter case."),
+  from: moment("start").optional(),
+  to: moment("end").optional(),
+};
+
+export const EventFilters = z.strictObject({
+  ...RequestFilters,
+  status: choice(EVENT_STATUSES).optional(),
+  type: line().optional(),
+  tenant: Tenant.optional(),
+  on_connection: idOf("con").optional(),
+  delivery_status: choice(DELIVERY_STATUSES).optional().describe("Needs `on_connection`."),
+});
+
+export const EventQuery = EventFilters.extend(paging("evt"));
+export const BulkReplay = EventFilters.extend({ connection_id: Reference });
+export const RetryRequest = z.strictObject({ connection_id: Reference });
+
+const Request = {
+  id: z.string(),
+  source_id: z.string(),
+  http_method: z.string(),
+  path: z.string(),
+  query_string: z.string(),
+  headers: TextMap,
+  size: z.number(),
+  received_at: Time,
+};
+
+const Body = {
+  body: z.string().optional().describe("Present if the body is UTF-8 text that fits in a reply."),
+  body_base64: z.string().optional().describe("Present otherwise."),
+};
+
+export const Delivery = z.object({
+  connection_id: z.string(),
+  status: z.enum(DELIVERY_STATUSES),
+  next_attempt_at: Time.nullable(),
+  attempts: z.number(),
+  retryable: z.boolean().describe("It is dead, or waiting after a failed attempt."),
+  replay: z.boolean(),
+  webhook_id: z.string(),
+});
+
+export const Event = z.object({
+  ...Request,
+  type: z.string().nullable(),
+  tenant: z.string().nullable(),
+  test: z.boolean(),
+  duplicate: z.boolean(),
+  duplicate_of: z.string().nullable(),
+  status: z.enum(EVENT_STATUSES),
+});
+
+export const EventDetail = Event.extend({
+  ...Body,
+  deliveries: z.array(Delivery),
+  skipped: z.array(z.object({ connection_id: z.string(), reason: z.string() })),
+});
+
+export const EventList = z.object({ events: z.array(Event), next_cursor: NextCursor });
+export const EventReply = z.object({ event: Event });
+export const EventDetailReply = z.object({ event: EventDetail });
+export const DeliveryReply = z.object({ delivery: Delivery });
+
+export const Attempt = z.object({
+  connection_id: z.string(),
+  destination_id: z.string(),
+  attempt_number: z.number(),
+  status: z.enum(["succeeded", "failed", "dead"]),
+  request_headers: TextMap,
+  response_status: z.number().nullable(),
+  response_body: z.string().nullable(),
+  error: z.string().nullable(),
+  error_code: z.enum(ERROR_CODES).nullable(),
+  duration_ms: z.number(),
+  attempted_at: Time,
+  replay: z.boolean(),
+  probe: z.boolean(),
+  transformed_headers: TextMap.nullable(),
+  transformed_body: z.string().nullable().describe("Any sent body that differs from the event's."),
+  transformed_body_base64: z.string().optional().describe("In its place, if it is not text or does not fit as text."),
+});
+
+export const AttemptQuery = z.strictObject({
+  connection_id: idOf("con").optional(),
+  cursor: wholeNumber(0, Number.MAX_SAFE_INTEGER).optional(),
+});
+export const AttemptList = z.object({ attempts: z.array(Attempt), next_cursor: NextCursor });
+
+export const Job = z.object({
+  id: z.string(),
+  type: z.enum(["replay", "retry"]),
+  state: z.enum(["running", "done", "failed", "cancelled"]),
+  enqueued: z.number(),
+  reached: Time.nullable().describe("The arrival time of the last event that it has been through."),
+  error: z.string().nullable(),
+  created_at: Time,
+});
+
+export const JobReply = z.object({ enqueued: z.number(), job: Job });
+
+export const Publication = z.strictObject({
+  type: EventType,
+  data: z
+    .unknown()
+    .refine((data) => data !== undefined, "is required")
+    .describe("Any JSON. Sent exactly as given."),
+  tenant: Tenant.nullable().optional(),
+});
+
+export const TestEvent = z.strictObject({ type: EventType.optional(), tenant: Tenant.nullable().optional() });
+
+export const Quarantined = z.object({ ...Request, reason: z.string() });
+export const QuarantineQuery = z.strictObject({ ...RequestFilters, ...paging("qrn") });
+export const QuarantineList = z.object({ quarantined_webhooks: z.array(Quarantined), next_cursor: NextCursor });
+export const QuarantinedReply = z.object({ quarantined_webhook: Quarantined.extend(Body) });

@@ -1,0 +1,91 @@
+import { z } from "zod";
+import {
+  choice,
+  clearable,
+  EventType,
+  HeaderName,
+  line,
+  Name,
+  NextCursor,
+  paging,
+  Time,
+  wholeNumber,
+} from "./common.ts";
+
+const ALGORITHMS = ["sha256", "sha1", "sha512"] as const;
+const ENCODINGS = ["hex", "base64"] as const;
+const HEADER_FORMATS = ["value", "kv"] as const;
+
+// An unset CI variable arrives as "", and must not open a source.
+const Secret = z
+  .string()
+  .max(4096)
+  .refine((text) => text.trim() !== "", "must not be blank; send null to remove it")
+  .nullable()
+  .optional()
+  .describe("Write-only.");
+
+const Template = line()
+  .refine((text) => text.includes("{body}"), "must contain {body}")
+  .refine((text) => !/[{}]/.test(text.replace(/\{(body|timestamp)\}/g, "")), "can name only {body} and {timestamp}");
+
+export const SourceCreate = z.strictObject({
+  name: Name,
+  provider: line(50).toLowerCase().nullable().optional(),
+  verification_secret: Secret,
+  verification_previous_secret: Secret,
+  verification_handshake_token: Secret,
+  verification_header: clearable(HeaderName),
+  verification_algorithm: clearable(choice(ALGORITHMS)),
+  verification_encoding: clearable(choice(ENCODINGS)),
+  verification_header_format: clearable(choice(HEADER_FORMATS)),
+  // Not trimmed at the end: in "HMAC " the space is meant.
+  verification_signature_prefix: clearable(
+    z
+      .string()
+      .max(100)
+      .overwrite((text) => text.trimStart().replace(/[\r\n]+$/, "")),
+  ),
+  verification_signature_key: clearable(line(50)),
+  verification_timestamp_key: clearable(line(50)),
+  verification_timestamp_header: clearable(HeaderName),
+  verification_payload_template: clearable(Template),
+  verification_tolerance_seconds: clearable(wholeNumber(1, 604_800)),
+  dedupe: z
+    .strictObject({ window: clearable(wholeNumber(1, 86_400)), key: clearable(line()) })
+    .nullable()
+    .optional(),
+  event_types: z.array(EventType).min(1).max(1000).nullable().optional().describe("Makes it an application's source."),
+});
+
+export const SourceUpdate = SourceCreate.partial();
+
+export const Source = z.object({
+  id: z.string(),
+  name: z.string(),
+  provider: z.string().nullable(),
+  token: z.string().nullable().describe("Null for viewers."),
+  url: z.string().nullable().describe("The ingest URL. Null for viewers."),
+  verification_enabled: z.boolean(),
+  verification_secret_set: z.boolean(),
+  verification_previous_secret_set: z.boolean(),
+  verification_handshake_token_set: z.boolean(),
+  verification_header: z.string().nullable(),
+  verification_algorithm: z.enum(ALGORITHMS),
+  verification_encoding: z.enum(ENCODINGS),
+  verification_header_format: z.enum(HEADER_FORMATS),
+  verification_signature_prefix: z.string().nullable(),
+  verification_signature_key: z.string(),
+  verification_timestamp_key: z.string().nullable(),
+  verification_timestamp_header: z.string().nullable(),
+  verification_payload_template: z.string(),
+  verification_tolerance_seconds: z.number().nullable(),
+  dedupe: z.object({ window: z.number(), key: z.string().nullable() }).nullable(),
+  event_types: z.array(z.string()).nullable(),
+  created_at: Time,
+  updated_at: Time,
+});
+
+export const SourceReply = z.object({ source: Source });
+export const SourceQuery = z.strictObject({ name: Name.optional(), ...paging("src") });
+export const SourceList = z.object({ sources: z.array(Source), next_cursor: NextCursor });
