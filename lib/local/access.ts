@@ -1,0 +1,32 @@
+import type { DynamoDBClient } from "@aws-sdk/client-dynamodb";
+import { AWS_TIMEOUTS, type AwsService, type Platform } from "../../functions/core/runtime/platform.ts";
+import { REGION } from "./fauxqs.ts";
+
+/** How to reach the embedded services of one run. */
+export interface Access {
+  accessKeyId: string;
+  endpoints: Record<AwsService, string>;
+}
+
+/** The real SDK clients, with our own credentials and endpoints. Those of the user's AWS account are never read. */
+export function localClients({ accessKeyId, endpoints }: Access, stopped?: AbortSignal): Platform["awsClient"] {
+  return (service, Constructor, config) => {
+    const client = new Constructor({
+      requestHandler: AWS_TIMEOUTS,
+      ...config,
+      endpoint: endpoints[service],
+      region: REGION,
+      credentials: { accessKeyId, secretAccessKey: "local" },
+      defaultsMode: "standard",
+      useFipsEndpoint: false,
+      useDualstackEndpoint: false,
+      forcePathStyle: true,
+    });
+    // Work that outlives the host must not reach whatever listens on these ports next.
+    (client as DynamoDBClient).middlewareStack.add(
+      (next) => (args) => (stopped?.aborted ? Promise.reject(new Error("The host has stopped")) : next(args)),
+      { step: "initialize" },
+    );
+    return client;
+  };
+}

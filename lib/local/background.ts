@@ -1,0 +1,50 @@
+/** What AWS would do unasked: poll the queues, fire the schedules, and expire items. */
+import { setTimeout } from "node:timers/promises";
+import { DynamoDBClient } from "@aws-sdk/client-dynamodb";
+import { SendMessageCommand, SQSClient } from "@aws-sdk/client-sqs";
+import { QUEUE_NAMES } from "../../functions/core/queues/names.ts";
+import { type Clock, HOUR, SECOND } from "../../functions/core/runtime/clock.ts";
+import type { Platform } from "../../functions/core/runtime/platform.ts";
+import { QUEUES, SCHEDULES } from "../topology.ts";
+import type { Invoke } from "./invoke.ts";
+import { poll } from "./poller.ts";
+import type { Services } from "./services.ts";
+import { expireItems } from "./table.ts";
+
+const TICK = 100;
+
+export function startBackground(services: Services, platform: Platform, invoke: Invoke, stopping: AbortSignal): void {
+  const { clock, log } = platform;
+  const { queues } = services.settings;
+  const sqs = platform.awsClient("sqs", SQSClient, { useQueueUrlAsEndpoint: false });
+  const dynamodb = platform.awsClient("dynamodb", DynamoDBClient);
+  const onError = (error: unknown): void => {
+    if (!stopping.aborted) log.error("host", { error });
+  };
+  const every = (ms: number, chore: () => Promise<unknown>): void => {
+    void repeat(clock, ms, stopping, () => chore().catch(onError));
+  };
+
+  for (const name of QUEUE_NAMES)
+    void poll({ sqs, queue: queues[name], spec: QUEUES[name], invoke, stopping, onError });
+  for (const { input, localEverySeconds } of SCHEDULES) every(localEverySeconds * SECOND, () => invoke("jobs", input));
+  every(HOUR, () => expireItems(dynamodb, clock.now()));
+  every(SECOND / 2, () =>
+    services.schedules.fireDue(clock.now(), ({ queueArn, input }) => {
+      const QueueUrl = Object.values(queues).find(({ arn }) => arn === queueArn)?.url;
+      return sqs.send(new SendMessageCommand({ QueueUrl, MessageBody: input }));
+    }),
+  );
+}
+
+/** Watches the clock instead of setting a timer, so that a laptop that slept through a run makes up for it. */
+async function repeat(clock: Clock, ms: number, stopping: AbortSignal, chore: () => Promise<unknown>): Promise<void> {
+  let last = Number.NEGATIVE_INFINITY;
+  while (!stopping.aborted) {
+    if (Math.abs(clock.now() - last) >= ms) {
+      last = clock.now();
+      await chore();
+    }
+    await setTimeout(TICK);
+  }
+}

@@ -1,0 +1,86 @@
+/** DynamoDB on loopback and on disk. This reaches into dynalite, so its version is pinned. */
+import type { Server } from "node:http";
+import { createRequire } from "node:module";
+import { Readable } from "node:stream";
+import { type Listening, listen } from "./listen.ts";
+import { StartupError } from "./startup-error.ts";
+
+interface Level {
+  open(): Promise<void>;
+  values(range: object): AsyncIterable<unknown>;
+  createValueStream(range: object): Readable;
+  batch(operations: object[], done: (error?: Error) => void): void;
+}
+
+interface TableDescription {
+  TableName: string;
+  GlobalSecondaryIndexes?: object[];
+}
+
+type Row = object | null | undefined;
+
+interface Internals {
+  create(options: object): { db: Level };
+  createKey(item: Row, table: TableDescription): string;
+  getIndexActions(
+    indexes: object[],
+    before: Row,
+    after: Row,
+    table: TableDescription,
+  ): Record<"puts" | "deletes", { index: string; key: string; item?: object }[]>;
+  updateIndexes(store: { db: Level }, table: TableDescription, before: Row, after: Row, done: () => void): void;
+}
+
+const require = createRequire(import.meta.url);
+const dynalite: (options: object) => Server = require("dynalite");
+const internals: Internals = require("dynalite/db");
+
+// dynalite writes an item's index entries and then the item. Killed in between, it would leave unfinished work
+// out of the due index for ever. This writes them as one batch; its own write of the item follows and changes nothing.
+internals.updateIndexes = (store, table, before, after, done) => {
+  const { TableName, GlobalSecondaryIndexes = [] } = table;
+  const { puts, deletes } = internals.getIndexActions(GlobalSecondaryIndexes, before, after, table);
+  const had = new Set(
+    internals.getIndexActions(GlobalSecondaryIndexes, null, before, table).puts.map(({ key }) => key),
+  );
+  if (deletes.length === 0 && puts.every(({ key }) => had.has(key))) return done();
+  const inIndex = (index: string, key: string): string => `index-global~${TableName}~${index}~${key}`;
+  const itemKey = `item-${TableName}~${internals.createKey(after ?? before, table)}`;
+  store.db.batch(
+    [
+      ...deletes.map(({ index, key }) => ({ type: "del", key: inIndex(index, key) })),
+      ...puts.map(({ index, key, item }) => ({ type: "put", key: inIndex(index, key), value: item })),
+      after ? { type: "put", key: itemKey, value: after } : { type: "del", key: itemKey },
+    ],
+    done,
+  );
+};
+
+/** LevelDB's lock is also the lock on the whole data folder. The system lifts it when a process dies. */
+export async function startDynalite(path: string, dataDir: string): Promise<Listening> {
+  const { server, level } = createServer(path);
+  // dynalite's own streams never close their iterators, so each query would leak one.
+  level.createValueStream = (range) => Readable.from(level.values(range));
+  try {
+    await level.open();
+  } catch (error) {
+    if ((error as { cause?: { code?: string } }).cause?.code !== "LEVEL_LOCKED") throw error;
+    throw new DataFolderInUse(
+      `Another Hookrail is already using the data folder ${dataDir}. Stop it, or set HOOKRAIL_DATA_DIR to another folder.`,
+    );
+  }
+  return listen(server);
+}
+
+export class DataFolderInUse extends StartupError {}
+
+function createServer(path: string): { server: Server; level: Level } {
+  const { create } = internals;
+  const store = create({ path, createTableMs: 0 });
+  internals.create = () => store;
+  try {
+    return { server: dynalite({}), level: store.db };
+  } finally {
+    internals.create = create;
+  }
+}

@@ -1,0 +1,97 @@
+/** Stands in for API Gateway: turns HTTP requests into its version 2 events, and results back into replies. */
+import { isUtf8 } from "node:buffer";
+import { randomUUID } from "node:crypto";
+import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
+import type { APIGatewayProxyEventV2, APIGatewayProxyStructuredResultV2 as Result } from "aws-lambda";
+import { ROUTES } from "../topology.ts";
+import type { Invoke } from "./invoke.ts";
+
+/** Lambda takes no larger event. The handlers set their own, lower, limits. */
+const MAX_BYTES = 6 * 1024 * 1024;
+
+const TEXT_TYPES = /^(text\/|application\/(json|xml|javascript)\b)/i;
+
+/** `fallback` gets the requests that match no route. */
+export function apiGateway(invoke: Invoke, fallback: RequestListener): RequestListener {
+  return (request, response) => {
+    const [path = ""] = (request.url ?? "").split("?", 1);
+    const route = ROUTES.find((each) => {
+      const [prefix = "", isProxy] = each.path.split("{proxy+}");
+      return isProxy === undefined ? path === prefix : path.startsWith(prefix);
+    });
+    if (!route) return fallback(request, response);
+
+    readBody(request)
+      .then((body) => {
+        if (!body) return failure(413, "payload_too_large", "The body is above the limit of 4194304 bytes.");
+        return invoke<Result>(route.target, toEvent(request, path, `ANY ${route.path}`, body));
+      })
+      .catch(() => failure(503, "unavailable", "The request could not be handled. Send it again."))
+      .then((result) => reply(response, result))
+      .catch(() => response.destroy());
+  };
+}
+
+export function failure(statusCode: number, code: string, message: string): Result {
+  const headers = { "content-type": "application/json" };
+  return { statusCode, headers, body: JSON.stringify({ error: { code, message } }) };
+}
+
+export function reply(response: ServerResponse, result: Result): void {
+  const { statusCode = 200, headers = {}, cookies = [], body = "", isBase64Encoded } = result;
+  response.statusCode = statusCode;
+  for (const [name, value] of Object.entries(headers)) response.setHeader(name, String(value));
+  if (cookies.length > 0) response.setHeader("set-cookie", cookies);
+  response.end(Buffer.from(body, isBase64Encoded ? "base64" : "utf8"));
+}
+
+/** Undefined as soon as the body is known to be too large. The rest is discarded, so that the sender can hear why. */
+function readBody(request: IncomingMessage): Promise<Buffer | undefined> {
+  return new Promise((resolve, reject) => {
+    const chunks: Buffer[] = [];
+    let size = 0;
+    if (Number(request.headers["content-length"]) > MAX_BYTES) resolve(undefined);
+    request.on("data", (chunk: Buffer) => {
+      size += chunk.length;
+      if (size > MAX_BYTES) resolve(undefined);
+      else chunks.push(chunk);
+    });
+    request.on("end", () => resolve(Buffer.concat(chunks))).on("error", reject);
+  });
+}
+
+function toEvent(request: IncomingMessage, path: string, routeKey: string, body: Buffer): APIGatewayProxyEventV2 {
+  const { cookie, ...sent } = request.headersDistinct;
+  const headers = Object.fromEntries(Object.entries(sent).map(([name, values = []]) => [name, values.join(",")]));
+  const sourceIp = request.socket.remoteAddress ?? "";
+  const isText = TEXT_TYPES.test(headers["content-type"] ?? "") && isUtf8(body);
+  const now = new Date();
+  return {
+    version: "2.0",
+    routeKey,
+    rawPath: path,
+    rawQueryString: (request.url ?? "").slice(path.length + 1),
+    cookies: cookie?.flatMap((line) => line.split(/;\s*/)),
+    headers: { "x-forwarded-for": sourceIp, ...headers },
+    body: body.length > 0 ? body.toString(isText ? "utf8" : "base64") : undefined,
+    isBase64Encoded: body.length > 0 && !isText,
+    requestContext: {
+      accountId: "000000000000",
+      apiId: "local",
+      domainName: "localhost",
+      domainPrefix: "localhost",
+      http: {
+        method: request.method ?? "GET",
+        path,
+        protocol: `HTTP/${request.httpVersion}`,
+        sourceIp,
+        userAgent: headers["user-agent"] ?? "",
+      },
+      requestId: randomUUID(),
+      routeKey,
+      stage: "$default",
+      time: now.toISOString(),
+      timeEpoch: now.getTime(),
+    },
+  };
+}

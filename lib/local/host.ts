@@ -1,0 +1,133 @@
+/** The whole gateway in one process: the real handlers, on embedded services. */
+import { createServer, type RequestListener } from "node:http";
+import { setTimeout } from "node:timers/promises";
+import { systemClock } from "../../functions/core/runtime/clock.ts";
+import { type Platform, resolveWithDns } from "../../functions/core/runtime/platform.ts";
+import { createRuntime, type Runtime } from "../../functions/core/runtime/runtime.ts";
+import type { Settings } from "../../functions/core/runtime/settings.ts";
+import { jsonLog } from "../../functions/core/runtime/telemetry.ts";
+import { findApiKey, newApiKey, registerApiKey } from "../../functions/core/store/api-keys.ts";
+import { Organisation } from "../../functions/core/store/organisation.ts";
+import type { FunctionName } from "../topology.ts";
+import { localClients } from "./access.ts";
+import { startBackground } from "./background.ts";
+import { apiGateway, failure, reply } from "./gateway.ts";
+import { loadFunctions } from "./invoke.ts";
+import { type Listening, LOOPBACK, listen } from "./listen.ts";
+import type { HostOptions } from "./options.ts";
+import { type Services, startServices } from "./services.ts";
+import { StartupError } from "./startup-error.ts";
+
+export interface Host {
+  /** Where it listens. Links use `runtime.settings.appUrl`, which differs behind a tunnel. */
+  url: string;
+  /** Set on the one start that generated it. */
+  newApiKey?: string;
+  /** For the operator's own calls. */
+  runtime: Runtime;
+  services: Services;
+  /** Open work gets `graceMs` to end. Whatever is cut off resumes after the next start. */
+  stop(graceMs?: number): Promise<void>;
+}
+
+/** Lets an embedding program supply the clock, the log or the AWS clients of each function, and of the host itself. */
+export type AdaptPlatform = (platform: Platform, user: FunctionName | "host") => Platform;
+
+const GITHUB_SECRET_ID = "hookrail/github";
+
+export async function startHost(options: HostOptions, adapt: AdaptPlatform = (platform) => platform): Promise<Host> {
+  const services = await startServices(options.dataDir);
+  const [stopping, stopped] = [new AbortController(), new AbortController()];
+  const busy = new Set<Promise<unknown>>();
+  const unavailable: RequestListener = (_request, response) =>
+    reply(response, failure(503, "unavailable", "Hookrail is starting or stopping. Try again."));
+  let handle = unavailable;
+  let front: Listening | undefined;
+
+  async function stop(graceMs = 3000): Promise<void> {
+    handle = unavailable;
+    stopping.abort();
+    // The moment after lets the last replies and acknowledgements out.
+    const drained = Promise.allSettled(busy).then(() => setTimeout(50));
+    await Promise.race([drained, setTimeout(graceMs, undefined, { ref: false })]);
+    stopped.abort();
+    await front?.stop();
+    await services.stop();
+  }
+
+  try {
+    const server = createServer((request, response) => handle(request, response));
+    front = await listen(server, options.port, options.host).catch((error) => explainPort(error, options));
+    const url = localUrl(options.host, front.port);
+    const settings = settingsFor(options, services, url);
+    const runtimeOf = (user: FunctionName | "host"): Runtime =>
+      createRuntime(settings, adapt(localPlatform(user, options, services, stopped.signal), user));
+
+    const runtime = runtimeOf("host");
+    const generated = await ensureApiKey(runtime, options.apiKey);
+    const invoke = loadFunctions(runtimeOf, busy);
+    startBackground(services, runtime, invoke, stopping.signal);
+    handle = apiGateway(invoke, (_request, response) => reply(response, failure(404, "not_found", "No such page.")));
+    return { url, newApiKey: generated, runtime, services, stop };
+  } catch (error) {
+    await stop(0);
+    throw error;
+  }
+}
+
+function settingsFor(options: HostOptions, services: Services, url: string): Settings {
+  const { publicUrl = url, allowCidrs, ownerEmail, mailFrom, github } = options;
+  if (github) {
+    const credentials = { client_id: github.clientId, client_secret: github.clientSecret };
+    services.secrets.set(GITHUB_SECRET_ID, JSON.stringify(credentials));
+  }
+  return {
+    ...services.settings,
+    ingestUrl: publicUrl,
+    appUrl: publicUrl,
+    allowCidrs,
+    ownerEmail,
+    mailFrom,
+    github: github && { secretId: GITHUB_SECRET_ID, url: github.url, apiUrl: github.apiUrl },
+  };
+}
+
+function localPlatform(name: string, options: HostOptions, services: Services, stopped: AbortSignal): Platform {
+  return {
+    clock: systemClock,
+    log: jsonLog(name, options.logLevel),
+    // CloudWatch metrics have no reader here.
+    meter: { record() {}, flush() {} },
+    resolveHost: resolveWithDns,
+    awsClient: localClients(services.access, stopped),
+  };
+}
+
+/** Registers the operator's key. If there is none and the organisation has no keys yet, makes one and gives it. */
+async function ensureApiKey(runtime: Runtime, given: string | undefined): Promise<string | undefined> {
+  await runtime.vault.unlock();
+  const organisation = await Organisation.first(runtime);
+  if (given) {
+    const details = { name: "HOOKRAIL_API_KEY", createdBy: "operator" };
+    if (!(await findApiKey(runtime, given))) await registerApiKey(organisation, given, details);
+    return undefined;
+  }
+  const keys = await runtime.table.page(organisation.partition("keys"), { limit: 1 });
+  if (keys.items.length > 0) return undefined;
+  const key = newApiKey();
+  await registerApiKey(organisation, key, { name: "First key", createdBy: "operator" });
+  return key;
+}
+
+function localUrl(host: string, port: number): string {
+  const reachable = host === "0.0.0.0" || host === "::" ? LOOPBACK : host;
+  return `http://${reachable.includes(":") ? `[${reachable}]` : reachable}:${port}`;
+}
+
+function explainPort(error: NodeJS.ErrnoException, { host, port }: HostOptions): never {
+  throw new StartupError(
+    error.code === "EADDRINUSE"
+      ? `Port ${port} on ${host} is already in use. Stop the program that has it, or choose another: PORT=${port + 1}.`
+      : `Cannot listen on ${host}, port ${port} (${error.code}). Check HOST and PORT.`,
+  );
+}

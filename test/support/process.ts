@@ -1,0 +1,34 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { fileURLToPath } from "node:url";
+import { expect, onTestFinished } from "vitest";
+import { API_KEY } from "./client.ts";
+
+const COMMAND = fileURLToPath(new URL("../../bin/hookrail.ts", import.meta.url));
+
+/** Runs the `hookrail` command as a process of its own, which is killed when the test ends. */
+export function runCommand(args: string[], env: Record<string, string | undefined> = {}) {
+  const child = spawn(process.execPath, [COMMAND, ...args], {
+    env: { PATH: process.env.PATH, AWS_EC2_METADATA_DISABLED: "true", ...env },
+  });
+  const output = { stdout: "", stderr: "" };
+  for (const stream of ["stdout", "stderr"]) {
+    child[stream].setEncoding("utf8").on("data", (text) => {
+      output[stream] += text;
+    });
+  }
+  const exited = once(child, "close").then(([code]) => ({ code, ...output }));
+  const kill = (signal: NodeJS.Signals = "SIGKILL") => {
+    child.kill(signal);
+    return exited;
+  };
+  onTestFinished(async () => void (await kill()));
+  return { child, output, exited, kill };
+}
+
+/** `hookrail start` on a free port, once it is ready. */
+export async function startProcess(dataDir: string, env = {}) {
+  const running = runCommand(["start"], { PORT: "0", HOOKRAIL_DATA_DIR: dataDir, HOOKRAIL_API_KEY: API_KEY, ...env });
+  await expect.poll(() => running.output.stdout + running.output.stderr).toContain("curl ");
+  return { ...running, url: /running at (http:[^\s,]+)/.exec(running.output.stdout)[1] };
+}
