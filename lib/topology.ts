@@ -57,6 +57,7 @@ export const TABLE = {
 /** Each invokes `jobs`. The local host runs them at start, and then as often as it can afford to. */
 export const SCHEDULES: { input: Chore; expression: string; localEverySeconds: number }[] = [
   { input: { chore: "sweep" }, expression: "rate(1 minute)", localEverySeconds: 3 },
+  { input: { chore: "expireListeners" }, expression: "rate(1 hour)", localEverySeconds: 3600 },
 ];
 
 /** About as long as the time between two rollups, so that each event is recounted only a few times. */

@@ -2,10 +2,11 @@ import type { SQSBatchResponse, SQSEvent } from "aws-lambda";
 import { consume } from "../core/queues/consume.ts";
 import { entryPoint, type LambdaHandler, lambda } from "../core/runtime/lambda.ts";
 import type { Runtime } from "../core/runtime/runtime.ts";
+import { expireListeners } from "./listeners.ts";
 import { sweep } from "./sweep.ts";
 import { work } from "./work.ts";
 
-const CHORES = { sweep };
+const CHORES = { sweep, expireListeners };
 
 /** The input of a recurring schedule. */
 export interface Chore {

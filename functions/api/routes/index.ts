@@ -2,8 +2,13 @@ import type { Route } from "../route.ts";
 import { connectionRoutes } from "./connections.ts";
 import { destinationRoutes } from "./destinations.ts";
 import { eventRoutes } from "./events.ts";
+import { listenerRoutes } from "./listeners.ts";
+import { metricsRoutes } from "./metrics.ts";
+import { previewRoutes } from "./previews.ts";
+import { providerRoutes } from "./providers.ts";
 import { publishingRoutes } from "./publishing.ts";
 import { quarantineRoutes } from "./quarantine.ts";
+import { retentionRoutes } from "./retention.ts";
 import { retryRoutes } from "./retries.ts";
 import { sourceRoutes } from "./sources.ts";
 
@@ -15,4 +20,9 @@ export const ROUTES: Route[] = [
   ...eventRoutes,
   ...retryRoutes,
   ...quarantineRoutes,
+  ...providerRoutes,
+  ...previewRoutes,
+  ...metricsRoutes,
+  ...retentionRoutes,
+  ...listenerRoutes,
 ];
