@@ -1,0 +1,11 @@
+import { z } from "zod";
+
+const Days = z.literal([7, 30, 90]).describe("Events, attempts and quarantined requests are deleted after this long.");
+
+function numeric(value: unknown): unknown {
+  return typeof value === "string" && /^\s*\d+(\.0+)?\s*$/.test(value) ? Number(value) : value;
+}
+
+export const Retention = z.object({ days: Days });
+export const RetentionInput = z.strictObject({ days: z.preprocess(numeric, Days) as unknown as typeof Days });
+export const RetentionReply = z.object({ retention: Retention });
