@@ -20,6 +20,8 @@ interface KeyPointer extends Item {
   keyId: string;
 }
 
+export const OPERATOR = "operator";
+
 export function newApiKey(): string {
   return `hr_${randomToken(32)}`;
 }

@@ -11,7 +11,7 @@ export interface OrganisationItem extends Item {
   name: string;
   createdAt: number;
   /** The one owner. A transfer is a single write to this field. */
-  ownerId?: string;
+  ownerId: string;
   retentionDays: 7 | 30 | 90;
   alertWebhook?: Sealed<{ url: string; secret: string }>;
 }
@@ -34,7 +34,7 @@ export function installation(runtime: Runtime): Scope {
 
 export class Organisation extends Scope {
   /** Every organisation starts with one project. */
-  static async create(runtime: Runtime, name: string, ownerId?: string): Promise<Organisation> {
+  static async create(runtime: Runtime, name: string, ownerId = runtime.ids.short("usr")): Promise<Organisation> {
     const organisation = new Organisation(runtime, runtime.ids.short("org"));
     await organisation.#setUp(name, ownerId);
     return organisation;
@@ -48,7 +48,7 @@ export class Organisation extends Scope {
     );
     const { organisationId } = (await runtime.table.get<Pointer>(key)) as Pointer;
     const organisation = new Organisation(runtime, organisationId);
-    if (!(await organisation.read())) await organisation.#setUp("My organisation");
+    if (!(await organisation.read())) await organisation.#setUp("My organisation", organisation.firstOwnerId);
     return organisation;
   }
 
@@ -63,11 +63,18 @@ export class Organisation extends Scope {
     }
   }
 
+  /** The first organisation starts with an owner whom nobody invited. Their id follows from its own. */
+  get firstOwnerId(): string {
+    return this.id.replace("org", "usr");
+  }
+
   read(): Promise<OrganisationItem | undefined> {
     return this.table.get<OrganisationItem>(this.key("organisation"));
   }
 
-  change(change: (current: OrganisationItem) => OrganisationItem | undefined): Promise<OrganisationItem | undefined> {
+  change(
+    change: (current: OrganisationItem) => OrganisationItem | undefined | Promise<OrganisationItem | undefined>,
+  ): Promise<OrganisationItem | undefined> {
     return this.table.mutate<OrganisationItem>(this.key("organisation"), (current) => current && change(current));
   }
 
@@ -87,7 +94,8 @@ export class Organisation extends Scope {
   }
 
   /** Safe to repeat: the first project's id follows from the organisation's, whose own item comes last. */
-  async #setUp(name: string, ownerId?: string): Promise<void> {
+  async #setUp(name: string, ownerId: string): Promise<void> {
+    await this.table.put({ ...new Scope(this.runtime, ownerId).key("organisations", this.id), kind: "pointer" });
     await this.table.put({ ...installation(this.runtime).key("organisations", this.id), kind: "pointer" });
     await this.createProject("Default", this.id.replace("org", "prj"));
     await this.table.create<OrganisationItem>({

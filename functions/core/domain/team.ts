@@ -1,0 +1,42 @@
+/** Roles, and the rules for joining an organisation. */
+
+/** Both from the least to the most powerful. */
+export const ORGANISATION_ROLES = ["member", "admin", "owner"] as const;
+export const PROJECT_ROLES = ["viewer", "editor"] as const;
+
+export type OrganisationRole = (typeof ORGANISATION_ROLES)[number];
+export type ProjectRole = (typeof PROJECT_ROLES)[number];
+
+export interface Grant {
+  projectId: string;
+  role: ProjectRole;
+}
+
+export interface Rights {
+  role: OrganisationRole;
+  /** A member's projects. Admins and the owner edit them all. */
+  grants: Grant[];
+}
+
+/** What can be given to someone. Ownership cannot: it only moves by a transfer. */
+export interface GivenRights extends Rights {
+  role: "member" | "admin";
+}
+
+export const ADMIN: GivenRights = { role: "admin", grants: [] };
+
+export function isAtLeast(role: OrganisationRole, needed: OrganisationRole): boolean {
+  return ORGANISATION_ROLES.indexOf(role) >= ORGANISATION_ROLES.indexOf(needed);
+}
+
+export function roleInProject({ role, grants }: Rights, projectId: string): ProjectRole | undefined {
+  return role === "member" ? grants.find((grant) => grant.projectId === projectId)?.role : "editor";
+}
+
+/** The form in which addresses are stored and compared. Only ASCII is folded, so that a Kelvin sign is not a k. */
+export function normalEmail(text: string): string {
+  return text.trim().replace(/[A-Z]/g, (letter) => letter.toLowerCase());
+}
+
+export const INVITATION_STATUSES = ["pending", "accepted", "revoked", "expired"] as const;
+export type InvitationStatus = (typeof INVITATION_STATUSES)[number];

@@ -1,0 +1,43 @@
+/** What someone who holds the deployment's AWS credentials, or its data folder, can do without signing in. */
+import { Refusal } from "../domain/refusal.ts";
+import { normalEmail } from "../domain/team.ts";
+import type { Runtime } from "../runtime/runtime.ts";
+import { newApiKey, OPERATOR, registerApiKey } from "../store/api-keys.ts";
+import { Members } from "../store/members.ts";
+import { Organisation, type OrganisationItem } from "../store/organisation.ts";
+import { Passes } from "../store/passes.ts";
+
+interface Holder {
+  userId: string;
+  organisationId: string;
+}
+
+/** A link that signs in the member with that email, or else the first organisation's owner. */
+export async function mintLoginLink(runtime: Runtime, { email }: { email?: string } = {}): Promise<string> {
+  await runtime.vault.unlock();
+  const first = (await (await Organisation.first(runtime)).read()) as OrganisationItem;
+  const { userId, organisationId } =
+    email === undefined ? { userId: first.ownerId, organisationId: first.id } : await holderOf(runtime, email);
+  const { token } = await new Passes(runtime, "loginLink").issue(userId, organisationId);
+  return `${runtime.settings.appUrl}/login#token=${token}`;
+}
+
+/** A key that acts as an admin of the first organisation. */
+export async function mintApiKey(runtime: Runtime, { name }: { name?: string } = {}): Promise<string> {
+  await runtime.vault.unlock();
+  const key = newApiKey();
+  const details = { name: name?.trim() || "Operator's key", createdBy: OPERATOR };
+  await registerApiKey(await Organisation.first(runtime), key, details);
+  return key;
+}
+
+async function holderOf(runtime: Runtime, typed: string): Promise<Holder> {
+  const email = normalEmail(typed);
+  for await (const organisation of Organisation.all(runtime)) {
+    const members = new Members(organisation);
+    const profiles = await Promise.all((await members.all()).map((member) => members.profile(member)));
+    const profile = profiles.find((each) => each.email === email);
+    if (profile) return { userId: profile.id, organisationId: organisation.id };
+  }
+  throw new Refusal("not_found", `No member has the email "${email}". Leave it out to sign in as the owner.`);
+}
