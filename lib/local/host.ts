@@ -17,6 +17,7 @@ import { type Listening, LOOPBACK, listen } from "./listen.ts";
 import type { HostOptions } from "./options.ts";
 import { type Services, startServices } from "./services.ts";
 import { StartupError } from "./startup-error.ts";
+import { staticSite } from "./static-site.ts";
 
 export interface Host {
   /** Where it listens. Links use `runtime.settings.appUrl`, which differs behind a tunnel. */
@@ -67,7 +68,7 @@ export async function startHost(options: HostOptions, adapt: AdaptPlatform = (pl
     const generated = await ensureApiKey(runtime, options.apiKey);
     const invoke = loadFunctions(runtimeOf, busy);
     startBackground(services, runtime, invoke, stopping.signal);
-    handle = apiGateway(invoke, (_request, response) => reply(response, failure(404, "not_found", "No such page.")));
+    handle = apiGateway(invoke, staticSite());
     return { url, newApiKey: generated, runtime, services, stop };
   } catch (error) {
     await stop(0);

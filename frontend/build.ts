@@ -1,0 +1,75 @@
+/** Builds the admin app into dist/frontend, unless what is there came from the same sources. */
+import { execFile } from "node:child_process";
+import { createHash } from "node:crypto";
+import { existsSync } from "node:fs";
+import { mkdir, mkdtemp, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { dirname, join, relative } from "node:path";
+import { promisify } from "node:util";
+
+const ROOT = dirname(import.meta.dirname);
+const OUTPUT = join(ROOT, "dist/frontend");
+/** Outside the output, so that it is not published with it. */
+const STAMP = join(ROOT, "dist/frontend.sha256");
+/** The app shares a few pure rules with the functions. */
+const SOURCE_FOLDERS = ["frontend", "functions/core/domain"];
+const PAGE = "index.html";
+
+/** Gives the folder that holds the built app. */
+export async function ensureAppBuilt(): Promise<string> {
+  const wanted = await fingerprint();
+  if (existsSync(join(OUTPUT, PAGE)) && existsSync(STAMP) && (await readFile(STAMP, "utf8")) === wanted) return OUTPUT;
+
+  await mkdir(join(OUTPUT, "assets"), { recursive: true });
+  const staging = await mkdtemp(`${OUTPUT}-`);
+  try {
+    await runVite(staging);
+    await publish(staging);
+    await writeFile(STAMP, wanted);
+  } finally {
+    await rm(staging, { recursive: true, force: true });
+  }
+  return OUTPUT;
+}
+
+async function fingerprint(): Promise<string> {
+  const hash = createHash("sha256").update(await readFile(join(ROOT, "package.json")));
+  for (const folder of SOURCE_FOLDERS) {
+    for (const file of await filesIn(join(ROOT, folder))) {
+      hash.update(`\0${file}\0`).update(await readFile(join(ROOT, folder, file)));
+    }
+  }
+  return hash.digest("hex");
+}
+
+/** In a process of its own, because Vite takes its mode from NODE_ENV, which belongs to our caller. */
+async function runVite(outDir: string): Promise<void> {
+  const vite = join(ROOT, "node_modules/vite/bin/vite.js");
+  await promisify(execFile)(process.execPath, [vite, "build", "--outDir", outDir], {
+    cwd: import.meta.dirname,
+    env: { ...process.env, NODE_ENV: "production" },
+  });
+}
+
+/**
+ * File by file, and the page last, so that a reader never meets a page without its assets. Two builds of the same
+ * sources write the same files, so they need no lock.
+ */
+async function publish(staging: string): Promise<void> {
+  const built = await filesIn(staging);
+  for (const file of [...built.filter((name) => name !== PAGE), PAGE]) {
+    await rename(join(staging, file), join(OUTPUT, file));
+  }
+  for (const file of await filesIn(OUTPUT)) {
+    if (!built.includes(file)) await rm(join(OUTPUT, file), { force: true });
+  }
+}
+
+async function filesIn(folder: string): Promise<string[]> {
+  const entries = await readdir(folder, { recursive: true, withFileTypes: true });
+  return entries
+    .filter((entry) => entry.isFile())
+    .map((entry) => relative(folder, join(entry.parentPath, entry.name)))
+    .sort();
+}
+
+if (import.meta.main) await ensureAppBuilt();
