@@ -1,0 +1,58 @@
+/** Builds the functions' bundles. The construct only reads them, so an installed package needs no esbuild. */
+import { randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
+import { mkdir, readdir, rename, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { type BuildOptions, build } from "esbuild";
+import { FUNCTIONS, type FunctionName } from "../topology.ts";
+import { bundleFolder, PACKAGE_ROOT } from "./assets.ts";
+
+export const BUNDLE_OPTIONS = {
+  absWorkingDir: PACKAGE_ROOT,
+  bundle: true,
+  platform: "node",
+  target: "node24",
+  format: "esm",
+  // What is imported lazily gets a file of its own, which a cold start does not read.
+  splitting: true,
+  outExtension: { ".js": ".mjs" },
+  // The AWS SDK's CommonJS build cannot be tree-shaken.
+  mainFields: ["module", "main"],
+  banner: {
+    js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
+  },
+  // Names are kept, so that a logged stack trace can be read.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 500,
+  logLevel: "warning",
+} satisfies BuildOptions;
+
+/** The sandbox loads its thread from `worker.mjs`, beside its own chunk. */
+export const SANDBOX_WORKER = { worker: "functions/core/sandbox/worker.ts" };
+
+const RUNS_TRANSFORMS: FunctionName[] = ["deliver", "api"];
+
+/** Writes `handler.mjs` and its chunks into `folder`, removes whatever else is there, and gives the handler's path. */
+export async function bundleFunction(name: FunctionName, folder = bundleFolder(name)): Promise<string> {
+  const hasWorker = RUNS_TRANSFORMS.includes(name) && existsSync(join(PACKAGE_ROOT, SANDBOX_WORKER.worker));
+  const entryPoints = { handler: `functions/${name}/handler.ts`, ...(hasWorker && SANDBOX_WORKER) };
+  const { outputFiles } = await build({ ...BUNDLE_OPTIONS, entryPoints, outdir: folder, write: false });
+
+  // Each file is replaced in one step, because another synthesis may be reading the folder.
+  await mkdir(folder, { recursive: true });
+  for (const { path, contents } of outputFiles) {
+    const draft = `${folder}.${randomUUID()}`;
+    await writeFile(draft, contents);
+    await rename(draft, path);
+  }
+  for (const file of await readdir(folder)) {
+    const isStale = !outputFiles.some(({ path }) => path === join(folder, file));
+    if (isStale) await rm(join(folder, file), { force: true });
+  }
+  return join(folder, "handler.mjs");
+}
+
+export async function bundleFunctions(): Promise<void> {
+  await Promise.all((Object.keys(FUNCTIONS) as FunctionName[]).map((name) => bundleFunction(name)));
+}
