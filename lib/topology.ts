@@ -57,6 +57,8 @@ export const TABLE = {
 /** Each invokes `jobs`. The local host runs them at start, and then as often as it can afford to. */
 export const SCHEDULES: { input: Chore; expression: string; localEverySeconds: number }[] = [
   { input: { chore: "sweep" }, expression: "rate(1 minute)", localEverySeconds: 3 },
+  { input: { chore: "rollup" }, expression: "rate(1 minute)", localEverySeconds: 3 },
+  { input: { chore: "prune" }, expression: "cron(0 3 * * ? *)", localEverySeconds: 86_400 },
   { input: { chore: "expireListeners" }, expression: "rate(1 hour)", localEverySeconds: 3600 },
 ];
 

@@ -3,10 +3,12 @@ import { consume } from "../core/queues/consume.ts";
 import { entryPoint, type LambdaHandler, lambda } from "../core/runtime/lambda.ts";
 import type { Runtime } from "../core/runtime/runtime.ts";
 import { expireListeners } from "./listeners.ts";
+import { prune } from "./prune/job.ts";
+import { rollup } from "./rollup.ts";
 import { sweep } from "./sweep.ts";
 import { work } from "./work.ts";
 
-const CHORES = { sweep, expireListeners };
+const CHORES = { sweep, rollup, prune, expireListeners };
 
 /** The input of a recurring schedule. */
 export interface Chore {

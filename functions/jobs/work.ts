@@ -7,14 +7,16 @@ import type { Runtime } from "../core/runtime/runtime.ts";
 import type { Intake } from "../core/store/intake.ts";
 import { type Key, tenantOf } from "../core/store/item.ts";
 import { Project } from "../core/store/project.ts";
+import { prunePage } from "./prune/job.ts";
 import { revisitPage, wakeLane } from "./revisit.ts";
 
-const STEPS: { [Type in Task["type"]]?: StepFor<Type> } = {
+const STEPS: { [Type in Task["type"]]: StepFor<Type> } = {
   replay: replayPage,
   retry: retryPage,
   wake: wakeLane,
   revisit: revisitPage,
   disconnect: disconnectPage,
+  prune: prunePage,
 };
 
 /** Whatever is due on the jobs queue: a job, an unfinished intake, or an item with an outbox. */

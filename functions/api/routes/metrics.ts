@@ -1,3 +1,15 @@
-import type { Route } from "../route.ts";
+import { readMetrics } from "../metrics-view.ts";
+import { route } from "../route.ts";
+import * as Schema from "../schemas/metrics.ts";
 
-export const metricsRoutes: Route[] = [];
+export const metricsRoutes = [
+  route({
+    methods: ["GET"],
+    path: "/metrics",
+    permission: "viewer",
+    summary: "Read delivery health over 24 hours, 7 days or 30 days",
+    query: Schema.MetricsQuery,
+    reply: Schema.MetricsReply,
+    handle: async ({ project, query }) => ({ metrics: await readMetrics(project, query) }),
+  }),
+];

@@ -30,7 +30,7 @@ export const ConnectionMetrics = z.object({
   source_name: z.string().nullable(),
   destination_id: z.string().nullable(),
   destination_name: z.string().nullable(),
-  deleted: z.boolean().describe("It is gone. Its names may be null."),
+  deleted: z.boolean().describe("It is gone. Only its source can still be named."),
   total: z.number().describe("Delivered, failed and pending together."),
   ...Outcomes,
 });
@@ -38,7 +38,7 @@ export const ConnectionMetrics = z.object({
 export const DestinationMetrics = z.object({
   destination_id: z.string(),
   name: z.string().nullable(),
-  deleted: z.boolean().describe("It is gone. Its name may be null."),
+  deleted: z.boolean().describe("It is gone. Its name is null."),
   attempts: z.number().describe("Attempts that sent a request, and so have a duration."),
   p50_ms: z.number(),
   p95_ms: z.number(),

@@ -5,7 +5,7 @@
  */
 import { timeOf } from "../domain/ids.ts";
 import { type Clock, SECOND, windowStart } from "../runtime/clock.ts";
-import { dueIn, type Item } from "./item.ts";
+import { DUE_SHARDS, dueIn, type Item, type Key } from "./item.ts";
 import type { Table } from "./table.ts";
 
 export interface DirtySlice extends Item {
@@ -18,6 +18,9 @@ const COVER = 5 * SECOND;
 
 /** A write that starts under a mark should land under it too. */
 const MARGIN = 2 * SECOND;
+
+/** How far the rollup's clock may be ahead of a writer's. */
+const SKEW = 2 * SECOND;
 
 export class DirtySlices {
   readonly length: number;
@@ -52,6 +55,18 @@ export class DirtySlices {
     const result = await write();
     await this.mark(projectId, eventId);
     return result;
+  }
+
+  /** The keys of every project's marks. `dueAt` is the start of the slice. */
+  async *marked(): AsyncGenerator<Key & { dueAt: number }> {
+    for (let shard = 0; shard < DUE_SHARDS.metrics; shard++) {
+      yield* this.#table.due(`metrics#${shard}`, this.#clock.now(), 1000);
+    }
+  }
+
+  /** Whether a recount that begins now sees every write that the mark covers. */
+  isOver(mark: DirtySlice): boolean {
+    return this.#clock.now() > mark.until + SKEW;
   }
 
   #write(projectId: string, start: number, until: number): Promise<unknown> {

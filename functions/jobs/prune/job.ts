@@ -1,0 +1,49 @@
+/** Each night, every project gets a job that deletes what is older than its organisation's retention window. */
+import pMap from "p-map";
+import { type Job, newJob, type StepFor } from "../../core/flow/job.ts";
+import { DAY } from "../../core/runtime/clock.ts";
+import { bestEffort, type Runtime } from "../../core/runtime/runtime.ts";
+import { Organisation, type ProjectItem } from "../../core/store/organisation.ts";
+import { Project } from "../../core/store/project.ts";
+import { markPruning } from "../../core/store/pruning-mark.ts";
+import { pruneEvents } from "./events.ts";
+import { pruneEventObjects, pruneQuarantineObjects } from "./objects.ts";
+import type { Phase } from "./phase.ts";
+import { pruneQuarantine } from "./quarantine.ts";
+
+/** A project has one pruning job, which is started over each night. So two never run at once. */
+const JOB_ID = "job_000000000pruning";
+
+const PHASES: [name: string, Phase][] = [
+  ["events", pruneEvents],
+  ["quarantine", pruneQuarantine],
+  ["event-objects", pruneEventObjects],
+  ["quarantine-objects", pruneQuarantineObjects],
+];
+
+/** A fault fails the invocation, which Lambda then repeats, but only after every other organisation has had its turn. */
+export async function prune(runtime: Runtime): Promise<void> {
+  await pMap(Organisation.all(runtime), startJobs, { concurrency: 8, stopOnError: false });
+}
+
+/** The cursor is the phase and the place in it. */
+export const prunePage: StepFor<"prune"> = async (project, job) => {
+  if (job.cursor === undefined) await markPruning(project, job.task.before);
+  const [name, place] = job.cursor?.split(" ") ?? [];
+  const index = PHASES.findIndex(([each]) => each === name);
+  const next = await PHASES[index]?.[1](project, job, place);
+  return { cursor: next === undefined ? PHASES[index + 1]?.[0] : `${name} ${next}` };
+};
+
+async function startJobs(organisation: Organisation): Promise<void> {
+  const { runtime, table } = organisation;
+  const settings = await organisation.read();
+  if (!settings) return;
+  const before = organisation.now() - settings.retentionDays * DAY;
+  for await (const { id, createdAt } of table.walk<ProjectItem>(organisation.partition("projects"))) {
+    if (createdAt >= before) continue;
+    const job = newJob(new Project(runtime, id), { type: "prune", before }, JOB_ID);
+    const started = await table.mutate<Job>(job, (last) => (last?.state === "running" ? undefined : job));
+    if (started) await bestEffort(runtime, runtime.queues.send("jobs", [job]));
+  }
+}
