@@ -1,8 +1,10 @@
 /** From a provider's request to a stored event. */
 import type { APIGatewayProxyEventV2, APIGatewayProxyStructuredResultV2 as Result } from "aws-lambda";
 import { MAX_BODY_BYTES } from "../core/domain/body-view.ts";
+import type { Headers } from "../core/domain/headers.ts";
 import { parseIngestToken, timeOf } from "../core/domain/ids.ts";
 import { accept, inbound } from "../core/flow/receive.ts";
+import { jsonReply } from "../core/providers/replies.ts";
 import type { ProviderReply } from "../core/providers/types.ts";
 import { ingestUrl, verificationOf, verify } from "../core/providers/verification.ts";
 import type { Runtime } from "../core/runtime/runtime.ts";
@@ -53,26 +55,25 @@ async function receive(
   }
 
   const verdict = verify(verification, request);
-  if (verdict.outcome === "handshake") return answer(verdict.reply);
+  if (verdict.outcome === "handshake") {
+    logged.handshake = true;
+    return answer(verdict.reply);
+  }
   if (verdict.outcome === "refused") {
     await quarantine(project, routing.source, verification, request, { reason: verdict.reason });
-    return refusal(401, "unauthorized", verdict.reason);
+    return refusal(401, "unauthorized", verdict.reason, verdict.headers);
   }
 
   await accept(project, id, routing, { verification, request, verdict });
   logged.event_id = id;
   runtime.meter.record("EventsReceived");
-  return verdict.reply ? answer(verdict.reply) : json(200, { id });
+  return answer(verdict.reply ?? jsonReply(200, { id }), { "x-hookrail-event-id": id });
 }
 
-export function refusal(status: number, code: string, message: string): Result {
-  return json(status, { error: { code, message } });
+export function refusal(status: number, code: string, message: string, headers?: Headers): Result {
+  return answer(jsonReply(status, { error: { code, message } }), headers);
 }
 
-function json(status: number, value: unknown): Result {
-  return answer({ status, headers: { "content-type": "application/json" }, body: JSON.stringify(value) });
-}
-
-function answer({ status, headers, body = "" }: ProviderReply): Result {
-  return { statusCode: status, headers: { "x-content-type-options": "nosniff", ...headers }, body };
+function answer({ status, headers, body = "" }: ProviderReply, more?: Headers): Result {
+  return { statusCode: status, headers: { "x-content-type-options": "nosniff", ...headers, ...more }, body };
 }

@@ -1,8 +1,9 @@
 import type { z } from "zod";
 import { newIngestToken } from "../../core/domain/ids.ts";
-import type { HmacSettings, Source } from "../../core/domain/model.ts";
+import type { HmacSettings, Source, SourceSecrets } from "../../core/domain/model.ts";
 import { found, invalid } from "../../core/domain/refusal.ts";
 import { deleteEnd } from "../../core/flow/connection-changes.ts";
+import { keyProblem, toleranceOf } from "../../core/providers/catalogue.ts";
 import { ingestUrl } from "../../core/providers/verification.ts";
 import { isoTime } from "../../core/runtime/clock.ts";
 import type { Project } from "../../core/store/project.ts";
@@ -130,9 +131,21 @@ function edited(project: Project, source: Source, given: z.output<typeof Schema.
     throw invalid("event_types", "belong to an application's source, which has no provider, secret or dedupe window");
   }
   if (secrets.previousSecret && !secret) throw invalid("verification_previous_secret", "needs a verification_secret");
-  if (next.provider) throw invalid("provider", "is not a known provider");
+  const tolerance = next.hmac.toleranceSeconds;
+  if (next.provider && tolerance && tolerance !== hmac.toleranceSeconds && !toleranceOf(next.provider)) {
+    throw invalid("verification_tolerance_seconds", `does not apply to ${next.provider}, which signs no timestamp`);
+  }
+  if (next.provider) checkKeys(next.provider, secrets);
   else if (secret) checkHmacSettings(next.hmac);
   return next;
+}
+
+function checkKeys(provider: string, { secret, previousSecret }: SourceSecrets): void {
+  const keys = { verification_secret: secret, verification_previous_secret: previousSecret };
+  for (const [field, key] of Object.entries(keys)) {
+    const problem = key && keyProblem(provider, key);
+    if (problem) throw invalid(field, problem);
+  }
 }
 
 function checkHmacSettings(hmac: HmacSettings): void {

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { PRESET_IDS, presetIdOf } from "../../core/providers/catalogue.ts";
 import {
   choice,
   clearable,
@@ -29,9 +30,18 @@ const Template = line()
   .refine((text) => text.includes("{body}"), "must contain {body}")
   .refine((text) => !/[{}]/.test(text.replace(/\{(body|timestamp)\}/g, "")), "can name only {body} and {timestamp}");
 
+// As with the secret, only null removes it: a blank could open a source that is waiting for its secret.
+const Provider = line(100)
+  .overwrite((text) => presetIdOf(text) ?? text)
+  .refine(
+    (text) => presetIdOf(text) !== undefined,
+    `is not a known provider. Leave it out and set verification_header, or use one of: ${PRESET_IDS.join(", ")}`,
+  )
+  .describe("An id from `GET /providers`.");
+
 export const SourceCreate = z.strictObject({
   name: Name,
-  provider: line(50).toLowerCase().nullable().optional(),
+  provider: Provider.nullable().optional(),
   verification_secret: Secret,
   verification_previous_secret: Secret,
   verification_handshake_token: Secret,

@@ -2,7 +2,7 @@ import { BodyView } from "../domain/body-view.ts";
 import { credentialHeaders, headerValue, REDACTED, redact } from "../domain/headers.ts";
 import type { Connection, RequestHead, Source } from "../domain/model.ts";
 import type { Inbound, Verification } from "../providers/types.ts";
-import { secretHeaders, secretsOf, type Verdict } from "../providers/verification.ts";
+import { secretHeaders, secretsOf, type Verdict, withoutHandshakeToken } from "../providers/verification.ts";
 import { sameSecret } from "../runtime/vault.ts";
 import type { Claim } from "../store/claims.ts";
 import type { Project } from "../store/project.ts";
@@ -27,7 +27,8 @@ export function inbound(
 
 /** The request as it may be stored, and the names of the headers that had to be redacted for that. */
 export function storable(verification: Verification, request: Inbound): { head: RequestHead; redacted: string[] } {
-  const { method, path, query, headers } = request;
+  const { method, path, headers } = request;
+  const query = withoutHandshakeToken(verification, request.query);
   // Some proxies copy the URL, with its token, into a header.
   const token = verification.url.slice(verification.url.lastIndexOf("/") + 1);
   const redacted = credentialHeaders(headers, secretHeaders(verification), [...secretsOf(verification), token]);

@@ -18,16 +18,70 @@ export interface Inbound extends RequestHead {
   headerIs(name: string, expected: string): boolean;
 }
 
+/** A request as its sender sees it. */
+export interface Outgoing {
+  method: string;
+  url: string;
+  headers: Headers;
+  body: Buffer;
+}
+
+/** In the order in which a check meets them. Of several failures, the latest says most about what is wrong. */
+export const STAGES = ["absent", "malformed", "mismatch", "time"] as const;
+
+export interface Failure {
+  stage: (typeof STAGES)[number];
+  reason: string;
+}
+
+export interface Pass {
+  signedAt?: number;
+}
+
 /** One way of signing requests. */
 export interface Scheme {
-  /** Why the request fails under this secret, or undefined if it passes. */
-  check(request: Inbound, secret: string, url: string): string | undefined;
-  /** Headers that sign the same request as of `now`. Only for an HMAC over the body with its time in a header. */
-  refresh?(headers: Headers, body: Buffer, secret: string, now: number): Headers;
+  /** Tells a provider's schemes apart in the proofs of stored events, so it never changes. */
+  name: string;
+  /** Set if its requests carry a time. */
+  toleranceSeconds?: number;
+  /** The source holds only a public key. */
+  isAsymmetric?: boolean;
+  /** The header in which the secret itself travels. */
+  credentialHeader?: string;
+  /** Why this text cannot be the scheme's key, as it would continue "verification_secret". */
+  keyProblem?(secret: string): string | undefined;
+  check(request: Inbound, secret: string, url: string): Pass | Failure;
+  /** Does what the provider does. `secret` is the private key, where the scheme has one. */
+  sign(request: Outgoing, secret: string, now: number): Outgoing;
+  /** Headers that sign a verified request again as of `now`. Only for an HMAC over the body with its time in a header. */
+  refresh?(request: RequestHead & { body: Buffer }, secret: string, url: string, now: number): Headers;
 }
 
 export interface ProviderReply {
   status: number;
   headers?: Headers;
   body?: string;
+}
+
+export interface Preset {
+  name: string;
+  /** What the provider calls the secret, and where a person finds it. */
+  secret: [label: string, help: string];
+  /** A request passes if any of them accepts it. */
+  schemes: Scheme[] | ((settings: HmacSettings) => Scheme[]);
+  /** Matches another of the provider's credentials that people paste by mistake, and names it. */
+  mistake?: [pattern: RegExp, what: string];
+  type?(request: Inbound): string | undefined;
+  /** Only a key that two different events never share. */
+  dedupeKey?: string;
+  /** Answers a request that the provider does not sign. Anyone can ask, so the reply must owe nothing to the secret. */
+  probe?(request: Inbound, handshakeToken: string | undefined): ProviderReply | Failure | undefined;
+  /** Matches the query parameters in which the probe carries the source's handshake token. */
+  handshakeTokenIn?: RegExp;
+  /** Answers a verified request that is not an event. */
+  handshake?(request: Inbound, secret: string): ProviderReply | undefined;
+  /** The answer to an event, where the usual one would not do. */
+  reply?(request: Inbound): ProviderReply | undefined;
+  /** Sent with a 401. */
+  refusalHeaders?: Headers;
 }

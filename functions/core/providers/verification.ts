@@ -1,19 +1,27 @@
 /** All that the rest of the gateway asks about a source's provider and signatures. */
 import type { Event } from "../domain/event.ts";
-import type { Headers } from "../domain/headers.ts";
+import { type Headers, REDACTED } from "../domain/headers.ts";
 import type { Source } from "../domain/model.ts";
+import { SECOND } from "../runtime/clock.ts";
 import type { Scope } from "../store/scope.ts";
-import { hmacScheme } from "./hmac.ts";
-import type { Inbound, ProviderReply, Verification } from "./types.ts";
+import { presetOf, schemesOf } from "./catalogue.ts";
+import { cleanType } from "./event-types.ts";
+import { type Failure, type Inbound, type ProviderReply, type Scheme, STAGES, type Verification } from "./types.ts";
+
+/** One of the source's secrets, under a scheme whose key it can be. */
+interface Candidate {
+  scheme: Scheme;
+  secret: string;
+}
 
 export interface SourceVerification extends Verification {
-  /** Names a secret together with the source's scheme, without revealing it. */
-  proofOf(secret: string): string;
+  /** Names a secret together with a scheme, without revealing it. */
+  proofOf(candidate: Candidate): string;
 }
 
 export type Verdict =
   | { outcome: "accepted"; proof?: string; type?: string; reply?: ProviderReply }
-  | { outcome: "refused"; reason: string }
+  | { outcome: "refused"; reason: string; headers?: Headers }
   /** Answered, and neither stored nor delivered. */
   | { outcome: "handshake"; reply: ProviderReply };
 
@@ -23,35 +31,77 @@ export function ingestUrl(project: Scope, token: string): string {
 
 export function verificationOf(project: Scope, { provider, hmac, secrets }: Source): SourceVerification {
   const { token, ...own } = project.open(secrets);
-  const scheme = JSON.stringify([provider, Object.entries({ ...hmac, toleranceSeconds: 0 }).sort()]);
-  const proofOf = (secret: string): string => project.runtime.vault.digest(scheme + secret).slice(0, 11);
+  const proofOf = ({ scheme, secret }: Candidate): string =>
+    project.runtime.vault.digest(JSON.stringify([provider, scheme.name, secret])).slice(0, 11);
   return { ...own, provider, hmac, url: ingestUrl(project, token), proofOf };
 }
 
 export function verify(verification: SourceVerification, request: Inbound): Verdict {
-  if (verification.secret === undefined) return { outcome: "accepted" };
-  const scheme = hmacScheme(verification.hmac);
-  const checks = secretsOf(verification).map((secret) => ({
-    secret,
-    reason: scheme.check(request, secret, verification.url),
-  }));
-  const passed = checks.find(({ reason }) => reason === undefined);
-  if (passed) return { outcome: "accepted", proof: verification.proofOf(passed.secret) };
-  return { outcome: "refused", reason: checks[0]?.reason ?? "" };
+  if (verification.provider === undefined && verification.secret === undefined) return { outcome: "accepted" };
+  const preset = presetOf(verification.provider);
+  const refused = (reason: string): Verdict => ({ outcome: "refused", reason, headers: preset?.refusalHeaders });
+
+  const probed = preset?.probe?.(request, verification.handshakeToken);
+  if (probed) return "reason" in probed ? refused(probed.reason) : { outcome: "handshake", reply: probed };
+  if (verification.secret === undefined) {
+    return refused("The source has no verification secret yet. Set it, then release this request from quarantine.");
+  }
+
+  const checks = candidatesOf(verification).map((each) => ({ ...each, failure: check(verification, each, request) }));
+  const passes = checks.filter(({ failure }) => !failure);
+  const passed = passes.find(({ scheme }) => scheme.refresh) ?? passes[0];
+  if (!passed) return refused(furthest(checks.flatMap(({ failure }) => failure ?? [])));
+
+  const handshake = preset?.handshake?.(request, passed.secret);
+  if (handshake) return { outcome: "handshake", reply: handshake };
+  const type = cleanType(preset?.type?.(request));
+  return { outcome: "accepted", proof: verification.proofOf(passed), type, reply: preset?.reply?.(request) };
 }
 
 /** Provider timestamps go stale while we retry. These headers sign an unchanged event again, as of `now`. */
 export function freshSignature(verification: SourceVerification, event: Event, body: Buffer, now: number): Headers {
-  const secret = secretsOf(verification).find((candidate) => verification.proofOf(candidate) === event.proof);
-  return (secret !== undefined && hmacScheme(verification.hmac).refresh?.(event.headers, body, secret, now)) || {};
+  const proven = candidatesOf(verification).find(
+    (each) => each.scheme.refresh && verification.proofOf(each) === event.proof,
+  );
+  return proven?.scheme.refresh?.({ ...event, body }, proven.secret, verification.url, now) ?? {};
 }
 
 /** Lower-case names of the headers in which this source's provider sends a credential. */
-export function secretHeaders(_verification: Verification): string[] {
-  return [];
+export function secretHeaders(verification: Verification): string[] {
+  return schemesOf(verification).flatMap(({ credentialHeader }) => credentialHeader ?? []);
+}
+
+export function withoutHandshakeToken({ provider }: Verification, query: string): string {
+  const pattern = presetOf(provider)?.handshakeTokenIn;
+  return pattern ? query.replace(pattern, REDACTED) : query;
 }
 
 /** Space around a pasted secret is almost never meant, but it can be, so both readings verify. */
 export function secretsOf({ secret, previousSecret }: Verification): string[] {
   return [...new Set([secret, previousSecret].flatMap((each) => (each === undefined ? [] : [each.trim(), each])))];
+}
+
+function candidatesOf(verification: Verification): Candidate[] {
+  const schemes = schemesOf(verification);
+  return secretsOf(verification).flatMap((secret) =>
+    schemes.filter((scheme) => !scheme.keyProblem?.(secret)).map((scheme) => ({ scheme, secret })),
+  );
+}
+
+function check({ url, hmac }: Verification, { scheme, secret }: Candidate, request: Inbound): Failure | undefined {
+  const result = scheme.check(request, secret, url);
+  if ("reason" in result) return result;
+  const tolerance = hmac.toleranceSeconds ?? scheme.toleranceSeconds ?? Infinity;
+  const age = Math.trunc((request.receivedAt - (result.signedAt ?? request.receivedAt)) / SECOND);
+  if (Math.abs(age) <= tolerance) return undefined;
+  const distance = age > 0 ? `${age} seconds old` : `${-age} seconds in the future`;
+  return {
+    stage: "time",
+    reason: `The timestamp is outside the tolerance of ${tolerance} seconds: it is ${distance}.`,
+  };
+}
+
+function furthest(failures: Failure[]): string {
+  const [first] = failures.toSorted((a, b) => STAGES.indexOf(b.stage) - STAGES.indexOf(a.stage));
+  return first?.reason ?? "The source's secret is not a key of its provider.";
 }

@@ -1,0 +1,51 @@
+/** Plays the provider: makes a webhook that a source with the same preset and secret accepts. */
+import { randomUUID } from "node:crypto";
+import { BodyView } from "../domain/body-view.ts";
+import { keyProblem, PRESET_IDS, type PresetId, presetIdOf, schemesOf } from "./catalogue.ts";
+import { EXAMPLES } from "./examples.ts";
+import type { Outgoing, Scheme } from "./types.ts";
+
+export { PRESET_IDS, presetIdOf };
+
+export interface Sample {
+  provider: string;
+  /** For Discord, SendGrid and `whpk_` sources, the private key. */
+  secret: string;
+  /** The ingest URL as the source shows it, since some providers sign it. */
+  url: string;
+  /** Replaces the example. It is sent unchanged, except that Linear and Mailgun add a field of their own. */
+  body?: string | Uint8Array;
+  /** As the gateway would show it, such as `pull_request.opened`. It cannot change a `body` that is given. */
+  type?: string;
+  now: number;
+}
+
+/** Throws an error that is meant for people if the provider, the secret or the body will not do. */
+export function signedRequest({ provider, secret, url, body, type, now }: Sample): Outgoing {
+  const id = presetIdOf(provider);
+  if (!id) throw new Error(`"${provider}" is not a known provider. Use one of: ${PRESET_IDS.join(", ")}.`);
+
+  const [usual, build] = EXAMPLES[id];
+  const [, subject = "", action] = /^([^.]*)(?:\.(.*))?$/s.exec(type ?? usual) ?? [];
+  const example = build({ type: type ?? usual, subject, action, id: randomUUID(), now });
+  const isForm = example.body instanceof URLSearchParams;
+  const bytes = Buffer.from(body ?? (isForm ? String(example.body) : JSON.stringify(example.body)));
+  const isJson = new BodyView(bytes).json !== undefined;
+  const otherType = /^[\w.%-]+=\S*\s*$/.test(bytes.toString()) ? "application/x-www-form-urlencoded" : "text/plain";
+  const headers = { "content-type": isJson ? "application/json" : otherType, ...example.headers };
+
+  const key = secret.trim();
+  return schemeFor(id, key).sign({ method: "POST", url, headers, body: bytes }, key, now);
+}
+
+function schemeFor(provider: PresetId, key: string): Scheme {
+  if (key === "") throw new Error("The secret is blank.");
+  const schemes = schemesOf({ provider, hmac: {} });
+  const usable = schemes.filter((scheme) => !scheme.isAsymmetric && !scheme.keyProblem?.(key));
+  // GitLab takes any text as a token, but a whsec_ is meant for signing.
+  const signing = key.startsWith("whsec_") ? usable.find((scheme) => !scheme.credentialHeader) : undefined;
+  const isPrivateKey = /^(wh[sp]k_|-----)/.test(key) || schemes.every((scheme) => scheme.isAsymmetric);
+  const scheme = signing ?? usable[0] ?? schemes.find((each) => each.isAsymmetric && isPrivateKey);
+  if (!scheme) throw new Error(`The secret ${keyProblem(provider, key)}.`);
+  return scheme;
+}

@@ -1,0 +1,33 @@
+/** Recipes that several providers share. */
+import type { Scheme } from "../types.ts";
+import { standardEd25519, standardHmac } from "./algorithms.ts";
+import { SPACES } from "./pairs.ts";
+import { type Recipe, signature } from "./signature.ts";
+import { TIME_FORMATS } from "./timestamps.ts";
+
+/** The usual timestamp: Unix seconds, good for five minutes. */
+export function seconds(place: { key: string } | { header: string }): Recipe["time"] {
+  return { ...place, format: TIME_FORMATS.seconds, toleranceSeconds: 300 };
+}
+
+/** Slack's scheme, which Zoom copied. */
+export function v0(vendor: string): Scheme {
+  const time = seconds({ header: `X-${vendor}-Request-Timestamp` });
+  return signature({ header: `X-${vendor}-Signature`, prefix: "v0=", template: "v0:{timestamp}:{body}", time });
+}
+
+/** Standard Webhooks under one family of header names: with a shared secret, and with a public key. */
+export function standard(family: "webhook" | "svix"): [shared: Scheme, publicKey: Scheme] {
+  const recipe: Recipe = {
+    header: `${family}-signature`,
+    syntax: SPACES,
+    encoding: "base64",
+    template: "{id}.{timestamp}.{body}",
+    idHeader: `${family}-id`,
+    time: seconds({ header: `${family}-timestamp` }),
+  };
+  return [
+    signature({ ...recipe, key: "v1", algorithm: standardHmac }),
+    signature({ ...recipe, key: "v1a", algorithm: standardEd25519 }),
+  ];
+}
