@@ -13,13 +13,17 @@ export interface AwsCall {
 /** Sits between a function and AWS. `proceed` makes the call, with other input if given, and gives its output. */
 export type Interceptor = (call: AwsCall, proceed: (input?: object) => Promise<object>) => Promise<object>;
 
-/** `interceptors` is read at each call, so it can change while the gateway runs. */
-export function intercepted(platform: Platform, user: string, interceptors: Interceptor[]): Platform["awsClient"] {
+/** The lists are read at each call, so they can change while the gateway runs. */
+export function intercepted(
+  platform: Platform,
+  user: string,
+  ...lists: Interceptor[][],
+): Platform["awsClient"] {
   return (service, Constructor, config) => {
     const client = platform.awsClient(service, Constructor, config);
     client.middlewareStack.add(
       (next, context) => async (args) => {
-        const chain = [...interceptors];
+        const chain = lists.flat();
         const command = context.commandName.replace(/Command$/, "");
         const run = async (index: number, input: object) =>
           index === chain.length

@@ -31,6 +31,11 @@ export function client(base: () => string, defaultHeaders: object = { authorizat
     patch: (path: string, body: unknown) => ok("PATCH", path, body),
     delete: (path: string) => ok("DELETE", path),
 
+    async download(path: string) {
+      const response = await fetch(`${base()}/api/v1${path}`, { headers: { ...defaultHeaders } });
+      return { headers: response.headers, bytes: Buffer.from(await response.arrayBuffer()) };
+    },
+
     /** Every item of a list, through all of its pages. */
     async all(path: string, name = path.split(/[/?]/)[1]) {
       const items = [];

@@ -1,11 +1,14 @@
 import { DynamoDBClient, paginateScan } from "@aws-sdk/client-dynamodb";
 import { PurgeQueueCommand, SQSClient } from "@aws-sdk/client-sqs";
 import { unmarshall } from "@aws-sdk/util-dynamodb";
-import { expect, onTestFinished } from "vitest";
+import { expect, inject, onTestFinished } from "vitest";
+import { sweep } from "../../functions/jobs/sweep.ts";
 import { localClients } from "../../lib/local/access.ts";
 import { startHost } from "../../lib/local/host.ts";
 import { type HostOptions, optionsFromEnvironment } from "../../lib/local/options.ts";
 import { type Interceptor, intercepted } from "./aws-calls.ts";
+import { breach } from "./aws-limits.ts";
+import { badHabits } from "./bad-habits.ts";
 import { API_KEY, client } from "./client.ts";
 import { TestClock } from "./clock.ts";
 import { temporaryFolder } from "./folder.ts";
@@ -28,6 +31,14 @@ export async function startGateway({ expectFaults, interceptors = [], resolveHos
   const metrics: { name: string; value: number }[] = [];
   resolveHost ??= async (hostname) => (hostname === "localhost" ? ["127.0.0.1"] : []);
 
+  const breaches = new Set<string>();
+  const limits: Interceptor = (call, proceed) => {
+    const rule = breach(call);
+    if (rule) breaches.add(`${call.user} ${call.command}: ${rule}`);
+    return proceed();
+  };
+  const aws = inject("badHabits") ? [limits, badHabits(1)] : [limits];
+
   async function start() {
     // Work that a stop cut off goes on failing for a moment. That is not the next run's business.
     const run = { isOver: false };
@@ -40,7 +51,7 @@ export async function startGateway({ expectFaults, interceptors = [], resolveHos
         resolveHost,
         log: { info: log("info"), warn: log("warn"), error: log("error") },
         meter: { record: (name, value = 1) => metrics.push({ name, value }), flush() {} },
-        awsClient: intercepted(platform, user, interceptors),
+        awsClient: intercepted(platform, user, interceptors, aws),
       };
     });
     const crash = async () => {
@@ -54,12 +65,19 @@ export async function startGateway({ expectFaults, interceptors = [], resolveHos
   let running = await start();
   onTestFinished(async () => {
     await running.crash();
+    expect([...breaches]).toEqual([]);
     if (!expectFaults) expect(logs.filter(({ level }) => level === "error")).toEqual([]);
   });
 
   /** A client of the test's own, which no interceptor sees. */
-  const aws = (service, Constructor) =>
+  const ownClient = (service, Constructor) =>
     localClients(running.host.services.access)(service, Constructor, { useQueueUrlAsEndpoint: false });
+
+  /** Every item in the table. */
+  async function items() {
+    const pages = paginateScan({ client: ownClient("dynamodb", DynamoDBClient) }, { TableName: "hookrail" });
+    return (await Array.fromAsync(pages)).flatMap(({ Items }) => Items.map((item) => unmarshall(item)));
+  }
 
   return {
     ...client(() => running.host.url),
@@ -67,7 +85,7 @@ export async function startGateway({ expectFaults, interceptors = [], resolveHos
     logs,
     metrics,
     interceptors,
-    aws,
+    aws: ownClient,
     dataDir: options.dataDir,
     get url() {
       return running.host.url;
@@ -88,14 +106,18 @@ export async function startGateway({ expectFaults, interceptors = [], resolveHos
 
     async purgeQueues() {
       for (const { url } of Object.values(running.host.runtime.settings.queues)) {
-        await aws("sqs", SQSClient).send(new PurgeQueueCommand({ QueueUrl: url }));
+        await ownClient("sqs", SQSClient).send(new PurgeQueueCommand({ QueueUrl: url }));
       }
     },
 
-    /** Every item in the table. */
-    async items() {
-      const pages = paginateScan({ client: aws("dynamodb", DynamoDBClient) }, { TableName: "hookrail" });
-      return (await Array.fromAsync(pages)).flatMap(({ Items }) => Items.map((item) => unmarshall(item)));
+    items,
+
+    /** Runs the sweeper now. It also runs by itself every three seconds. */
+    sweep: () => sweep(running.host.runtime),
+
+    /** Waits until no work is due, claimed or in a lane. Whatever waits for a later time must be skipped to first. */
+    async settled() {
+      await expect.poll(async () => (await items()).filter(isWork).map(({ pk, sk }) => `${pk} ${sk}`)).toEqual([]);
     },
 
     /** Jumps to a waiting delivery's next attempt. SQS delays keep real time, so it is the sweeper that notices. */
@@ -103,4 +125,9 @@ export async function startGateway({ expectFaults, interceptors = [], resolveHos
       clock.advanceTo(Date.parse(delivery.next_attempt_at) + 10_001);
     },
   };
+}
+
+/** Metrics marks are left out: they lapse by themselves some seconds after the last change. */
+export function isWork(item) {
+  return item.kind !== "dirty" && Boolean(item.due || item.parkedIn || item.kind === "entry" || item.kind === "lane");
 }

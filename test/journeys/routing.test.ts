@@ -1,0 +1,68 @@
+import { gzipSync } from "node:zlib";
+import { expect, test } from "vitest";
+import { startGateway } from "../support/gateway.ts";
+
+/** Gives a function that sends a webhook and says which of the named rules it matched. */
+async function withRules(rules: Record<string, object | string>) {
+  const gateway = await startGateway();
+  const source = await gateway.source();
+  const names = {};
+  for (const [name, rule] of Object.entries(rules)) {
+    const destination = await gateway.destination("https://example.test/");
+    const fields = `"source_id":"${source.id}","destination_id":"${destination.id}","status":"paused"`;
+    const json = typeof rule === "string" ? rule : JSON.stringify(rule);
+    names[(await gateway.post("/connections", `{${fields},"routing_rule":${json}}`)).connection.id] = name;
+  }
+  async function matched(body: unknown, options = {}) {
+    const event = await gateway.event(await gateway.send(source, body, options));
+    expect(event.deliveries.length + event.skipped.length).toBe(Object.keys(rules).length);
+    return event.deliveries.map(({ connection_id }) => names[connection_id]);
+  }
+  return { gateway, source, matched };
+}
+
+test("every criterion of a rule must match, and the event says which one did not", async () => {
+  const rule = { path: "/hooks/*", http_method: " put", headers: { "X-Kind ": "a" }, body: { "commits.0.id": 7 } };
+  const { gateway, source } = await withRules({ rule });
+  const reasonFor = async (body: object, change: object) => {
+    const options = { method: "PUT", rest: "/hooks/gh", headers: { "x-kind": "a" }, ...change };
+    return (await gateway.event(await gateway.send(source, body, options))).skipped[0]?.reason;
+  };
+  const body = { commits: [{ id: 7 }] };
+  expect(await reasonFor(body, {})).toBeUndefined();
+  expect(await reasonFor(body, { rest: "/other" })).toContain("path");
+  expect(await reasonFor(body, { method: "POST" })).toContain("method");
+  expect(await reasonFor(body, { headers: { "x-kind": "A" } })).toContain("header X-Kind");
+  expect(await reasonFor({ commits: [] }, {})).toContain("body field commits.0.id");
+});
+
+test("rules read a view of the body: inflated, without a BOM, and JSON by its content", async () => {
+  const { matched } = await withRules({ typed: { body: { type: "a" } }, blank: { path: " ", body: { type: "" } } });
+  const both = ["typed", "blank"];
+  expect(await matched(gzipSync('{"type":"a"}'), { headers: { "content-encoding": "gzip" } })).toEqual(both);
+  expect(await matched('\ufeff{"type":"a"}')).toEqual(both);
+  expect(await matched('{"type":"a"}', { headers: { "content-type": "text/plain" } })).toEqual(both);
+
+  const bomb = gzipSync(`{"type":"a","pad":"${"x".repeat(17 * 1024 * 1024)}"}`);
+  const deep = `{"type":"a","deep":${"[".repeat(600)}${"]".repeat(600)}}`;
+  for (const body of ["type=a", "[]", "", '{"type":"a"', bomb, deep]) expect(await matched(body)).toEqual(["blank"]);
+});
+
+test("big integers are compared by every digit", async () => {
+  const { matched } = await withRules({
+    asNumber: '{"body":{"id":1152921506151679042}}',
+    asText: { body: { id: "1152921506151679043" } },
+  });
+  expect(await matched('{"id":1152921506151679042}')).toEqual(["asNumber"]);
+  expect(await matched('{"id":1152921506151679043}')).toEqual(["asText"]);
+});
+
+test("a path that is absent never matches, whatever JavaScript would find there", async () => {
+  const { matched } = await withRules({
+    missing: { body: { a: "undefined" } },
+    length: { body: { "list.length": "0" } },
+    inherited: { body: { "constructor.name": "Object" } },
+    nothing: { body: { b: "null" } },
+  });
+  expect(await matched({ list: [], b: null })).toEqual(["nothing"]);
+});
