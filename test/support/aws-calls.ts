@@ -14,11 +14,7 @@ export interface AwsCall {
 export type Interceptor = (call: AwsCall, proceed: (input?: object) => Promise<object>) => Promise<object>;
 
 /** The lists are read at each call, so they can change while the gateway runs. */
-export function intercepted(
-  platform: Platform,
-  user: string,
-  ...lists: Interceptor[][],
-): Platform["awsClient"] {
+export function intercepted(platform: Platform, user: string, ...lists: Interceptor[][]): Platform["awsClient"] {
   return (service, Constructor, config) => {
     const client = platform.awsClient(service, Constructor, config);
     client.middlewareStack.add(
