@@ -1,0 +1,100 @@
+/**
+ * Runs inside QuickJS before the user's code. It is text, because a bundler would rewrite a function. Nothing here
+ * is trusted: the code can tamper with all of it, so the gateway checks whatever comes out.
+ *
+ * Text crosses the boundary as JSON, since the engine's own strings end at the first NUL.
+ */
+export const PRELUDE = `(marker, mark, restore, log) => {
+  "use strict";
+  const { parse, stringify } = JSON;
+  const marked = (value) => (typeof value === "bigint" ? marker + value : value);
+  const unmarked = (value) =>
+    typeof value === "string" && value.startsWith(marker) ? BigInt(value.slice(marker.length)) : value;
+
+  Object.defineProperty(BigInt.prototype, "toJSON", {
+    value() { return marker + this; },
+    writable: true,
+    configurable: true,
+  });
+
+  JSON.stringify = (value, replacer, space) => {
+    const replace = function (name, inner) { return marked(replacer.call(this, name, unmarked(inner))); };
+    const json = stringify(value, typeof replacer === "function" ? replace : replacer, space);
+    return json && (restore(json) ?? json);
+  };
+
+  JSON.parse = (text, reviver) => {
+    const json = String(text);
+    const plain = parse(json);
+    const withMarks = mark(json);
+    if (typeof reviver !== "function") return withMarks ? parse(withMarks, (_, inner) => unmarked(inner)) : plain;
+    return parse(withMarks ?? json, function (name, inner) { return reviver.call(this, name, unmarked(inner)); });
+  };
+
+  const show = (value) => {
+    if (typeof value !== "object" || value instanceof Error) return String(value);
+    try { return String(JSON.stringify(value)); } catch (error) { return "[" + error.message + "]"; }
+  };
+  let hasRoom = true;
+  const print = (...values) => { hasRoom &&= log(stringify(values.map(show).join(" ").slice(0, 10000))); };
+  globalThis.console = { log: print, info: print, warn: print, error: print, debug: print };
+
+  const ignoringCase = (headers) => {
+    const own = (name) =>
+      (typeof name === "string" && Object.keys(headers).find((key) => key.toLowerCase() === name.toLowerCase())) || name;
+    return new Proxy(headers, {
+      get: (_, name) => headers[own(name)],
+      has: (_, name) => own(name) in headers,
+      set: (_, name, value) => Reflect.set(headers, own(name), value),
+      deleteProperty: (_, name) => delete headers[own(name)],
+      getOwnPropertyDescriptor: (_, name) => Reflect.getOwnPropertyDescriptor(headers, own(name)),
+    });
+  };
+
+  const kindOf = (value) => Object.prototype.toString.call(value).slice(8, -1);
+  const refuse = (what, value, wanted) => {
+    throw what + " must be " + wanted + ", not " + kindOf(value).toLowerCase() + ".";
+  };
+
+  const headerOf = ([name, value]) => {
+    const parts = [value].flat().filter((part) => part !== undefined && part !== null);
+    for (const part of parts) {
+      if (Object(part) === part) refuse("The header " + name, part, "text or a number");
+    }
+    return [name, parts.length > 0 ? parts.join(", ") : null];
+  };
+
+  let pieces = [];
+  let request;
+  let original;
+
+  const bodyOf = (body) => {
+    if (body === undefined || (Object(body) !== body && body === original)) return ["kept"];
+    if (body === null || typeof body === "string") return ["text", stringify(body ?? "")];
+    const isData = ["Object", "Array", "Number", "Boolean", "BigInt", "Date"].includes(kindOf(body));
+    return isData ? ["json", stringify(body)] : refuse("The body", body, "text, an object or an array");
+  };
+
+  return {
+    append(json) { pieces.push(parse(json)); },
+    open(json) {
+      const { isJson, hasMarks, headers, path, query } = parse(json);
+      const text = pieces.join("");
+      pieces = [];
+      original = isJson ? parse(text, hasMarks ? (_, inner) => unmarked(inner) : undefined) : text;
+      request = { headers: ignoringCase(headers), body: original, path, query };
+    },
+    async run(transform) {
+      const result = await transform(request);
+      if (kindOf(result) !== "Object") refuse("What transform returns", result, "an object with headers or a body");
+      const { headers, body } = result;
+      if (headers !== undefined && headers !== null && kindOf(headers) !== "Object") refuse("headers", headers, "an object");
+      const pairs = headers === undefined ? null : Object.entries(headers ?? {}).map(headerOf);
+      return [stringify(pairs), ...bodyOf(body)];
+    },
+    describe(error) {
+      const line = /transform\\.js:(\\d+)/.exec(error?.stack);
+      return stringify(show(error).slice(0, 1000) + (line ? " (line " + line[1] + ")" : ""));
+    },
+  };
+}`;
