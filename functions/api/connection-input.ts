@@ -1,10 +1,15 @@
 /** Turns what a request says about a connection into its stored settings, or refuses it. */
 import type { z } from "zod";
+import { REDACTED } from "../core/domain/headers.ts";
 import type { Connection, Source } from "../core/domain/model.ts";
 import { found, invalid } from "../core/domain/refusal.ts";
 import { MAX_SCHEDULE_SECONDS, type RetryPolicy, scheduleSeconds } from "../core/domain/retry-policy.ts";
 import { matchesType, type RoutingRule } from "../core/domain/routing.ts";
+import { urlProblem } from "../core/outbound/address-guard.ts";
+import { sampleUrl, templateProblem } from "../core/outbound/refetch-url.ts";
+import { transformProblem } from "../core/outbound/transform.ts";
 import type { Project } from "../core/store/project.ts";
+import { unmasked } from "./masking.ts";
 import { patched } from "./patch.ts";
 import type { ConnectionUpdate } from "./schemas/connections.ts";
 
@@ -31,9 +36,44 @@ export async function withSettings(
     ordering: patched(given.ordering, connection.ordering, ({ key }) => ({ key: key ?? undefined })),
     eventTypes: patched(given.event_types, connection.eventTypes, (types) => [...new Set(types)]),
     tenant: patched(given.tenant, connection.tenant),
+    transformation: await transformationOf(project, connection, given),
+    refetch: await refetchOf(project, connection, source, given),
     replySourceId: patched(given.reply_source_id, connection.replySourceId),
     updatedAt: project.now(),
   };
+}
+
+async function transformationOf(
+  project: Project,
+  connection: Connection,
+  { transformation }: Given,
+): Promise<Connection["transformation"]> {
+  const problem = transformation && (await transformProblem(transformation));
+  if (problem) throw invalid("transformation", `cannot be used: ${problem}`);
+  return patched(transformation, connection.transformation, (code) => project.seal(code));
+}
+
+async function refetchOf(
+  project: Project,
+  connection: Connection,
+  source: Source,
+  { refetch }: Given,
+): Promise<Connection["refetch"]> {
+  if (!refetch) return refetch === null ? undefined : connection.refetch;
+  const { url } = refetch;
+  const headers = refetch.headers ?? {};
+  const stored = connection.refetch && project.open(connection.refetch);
+  if (stored?.url === url) return project.seal({ url, headers: unmasked("refetch.headers", headers, stored.headers) });
+
+  const problem = templateProblem(url) ?? (await urlProblem(project.runtime, sampleUrl(url)));
+  if (problem) throw invalid("refetch.url", problem);
+  // A source with a provider lets nothing in until it has its secret.
+  if (source.provider === undefined && project.open(source.secrets).secret === undefined) {
+    throw invalid("refetch", "needs a verified source; give the source a verification_secret first");
+  }
+  // Whoever may edit the URL could otherwise have the stored secrets sent to a server of their own.
+  const typed = Object.entries(headers).filter(([, value]) => !stored || value !== REDACTED);
+  return project.seal({ url, headers: unmasked("refetch.headers", Object.fromEntries(typed), {}) });
 }
 
 /** Blank criteria are dropped, and a rule with none left is no rule. */

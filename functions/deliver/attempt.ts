@@ -6,11 +6,13 @@ import type { Route } from "../core/domain/model.ts";
 import { nextWait, parseRetryAfter } from "../core/domain/retry-policy.ts";
 import { whileRenewing } from "../core/flow/lease.ts";
 import { finishing, record, release, renewClaim, waitingUntil } from "../core/flow/transitions.ts";
+import { admitReply } from "../core/outbound/bot-reply.ts";
 import { enclose, replyRecord } from "../core/outbound/envelope.ts";
 import { preparePayload } from "../core/outbound/prepare.ts";
 import { type Reply, send } from "../core/outbound/send.ts";
-import { SECOND } from "../core/runtime/clock.ts";
+import { MINUTE, SECOND } from "../core/runtime/clock.ts";
 import { bestEffort } from "../core/runtime/runtime.ts";
+import { SandboxBusyError } from "../core/sandbox/pool.ts";
 import { type EventItem, eventOf } from "../core/store/events.ts";
 import type { Health } from "../core/store/health.ts";
 import type { Project } from "../core/store/project.ts";
@@ -31,6 +33,8 @@ interface Outcome {
   reply?: Reply;
 }
 
+const POSTPONE = { least: 5 * SECOND, most: 10 * MINUTE };
+
 /** If the rate limit grants no slot, nothing is sent, and this gives the delivery back unclaimed. */
 export async function attempt(project: Project, job: Claimed): Promise<Delivery | undefined> {
   const { runtime } = project;
@@ -41,11 +45,9 @@ export async function attempt(project: Project, job: Claimed): Promise<Delivery 
     runtime,
     () => renewClaim(project, claimed),
     () => exchange(project, job, event),
-  );
-  if (!outcome) {
-    const isHeld = claimed.parkedIn !== undefined && parseLane(claimed.parkedIn).type === "hold";
-    return release(project, claimed, { status: isHeld ? "held" : "pending" });
-  }
+  ).catch((error: unknown) => (error instanceof SandboxBusyError ? error : Promise.reject(error)));
+  if (outcome instanceof SandboxBusyError) return postpone(project, claimed, event);
+  if (!outcome) return release(project, claimed, { status: isHeld(claimed) ? "held" : "pending" });
 
   const { failure } = outcome.details;
   const next = nextState(project, job, outcome);
@@ -71,10 +73,12 @@ async function exchange(
 ): Promise<Outcome | undefined> {
   const { destination } = route;
   const body = await project.events.body(item);
-  const deadline = AbortSignal.timeout(destination.timeoutSeconds * SECOND);
+  const timeout = destination.timeoutSeconds * SECOND;
   return watchingForSlowness(project, destination, async () => {
     const preparedAt = project.now();
-    const payload = await preparePayload(project, route, event, body, deadline);
+    // A held backlog must keep its order.
+    const options = { canPostpone: !isHeld(claimed) };
+    const payload = await preparePayload(project, route, event, body, AbortSignal.timeout(timeout), options);
     if ("code" in payload) return { details: { at: preparedAt, requestHeaders: {}, failure: payload } };
 
     if (destination.rateLimit && !(await project.rateWindows.grant(destination.id, destination.rateLimit))) {
@@ -83,13 +87,30 @@ async function exchange(
     const at = project.now();
     const startedAt = performance.now();
     const envelope = enclose(project, route, { event, body, delivery: claimed }, payload);
+    // The refetch and the request share the timeout. Waiting for the sandbox is not the destination's doing.
+    const deadline = AbortSignal.timeout(Math.max(0, Math.round(timeout - (payload.refetchMs ?? 0))));
     const { reply, failure } = await send(project.runtime, { ...envelope, deadline });
     const durationMs = Math.round(performance.now() - startedAt);
+    if (reply && !failure) await admitReply(project, route, { event, delivery: claimed }, reply);
     return {
       reply,
       details: { at, durationMs, ...envelope.record, ...replyRecord(envelope, reply, failure?.message), failure },
     };
   });
+}
+
+function isHeld({ parkedIn }: Delivery): boolean {
+  return parkedIn !== undefined && parseLane(parkedIn).type === "hold";
+}
+
+/** Frees the worker, and uses no attempt. The wait grows with the event's age, so a long backlog does not churn. */
+async function postpone(project: Project, claimed: Delivery, event: Event): Promise<undefined> {
+  const now = project.now();
+  const longest = Math.min(now - event.receivedAt, POSTPONE.most);
+  const time = now + POSTPONE.least + Math.round(Math.random() * longest);
+  const waiting = await release(project, claimed, waitingUntil(project, claimed, time));
+  if (waiting) await bestEffort(project.runtime, project.runtime.queues.sendAt("deliveries", waiting, time));
+  return undefined;
 }
 
 function nextState(

@@ -4,6 +4,7 @@ import type { Destination, RateLimit } from "../../core/domain/model.ts";
 import { found, invalid } from "../../core/domain/refusal.ts";
 import { deleteEnd } from "../../core/flow/connection-changes.ts";
 import { urlProblem } from "../../core/outbound/address-guard.ts";
+import { detectFormat } from "../../core/outbound/chat.ts";
 import { newSigningSecret } from "../../core/outbound/signing.ts";
 import { DAY, isoTime } from "../../core/runtime/clock.ts";
 import { bestEffort } from "../../core/runtime/runtime.ts";
@@ -136,7 +137,7 @@ export function blankDestination(project: Project, name: string, url: string, si
     name,
     secrets: project.seal({ url, headers: {}, signingSecret }),
     timeoutSeconds: DEFAULT_TIMEOUT_SECONDS,
-    format: "raw",
+    format: detectFormat(url),
     createdAt: project.now(),
     updatedAt: project.now(),
   };
@@ -157,7 +158,7 @@ function edited(project: Project, destination: Destination, given: Given): Desti
     secrets: project.seal({ ...secrets, headers }),
     timeoutSeconds: patched(given.timeout_seconds, destination.timeoutSeconds) ?? DEFAULT_TIMEOUT_SECONDS,
     rateLimit: rateLimitOf(given, destination.rateLimit),
-    format: patched(given.format, destination.format) ?? "raw",
+    format: patched(given.format, destination.format) ?? detectFormat(secrets.url),
     updatedAt: project.now(),
   };
 }

@@ -10,7 +10,7 @@ export const PreviewRequest = z.strictObject({
 });
 
 export const Preview = z.object({
-  headers: TextMap.describe("What the transform returned or, if it returned none, the headers that would be kept."),
+  headers: TextMap.describe("As they would be sent, before the gateway adds its own. The destination's are masked."),
   body: z.string().describe("Empty if the body comes as body_base64."),
   body_base64: z.string().optional().describe("The body, if it is not UTF-8 text."),
   logs: z.array(z.string()).describe("One entry for each call of console.log."),

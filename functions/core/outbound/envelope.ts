@@ -20,7 +20,7 @@ export interface Envelope extends Payload {
 /** Call it just before sending: the signatures carry the time. */
 export function enclose(
   project: Project,
-  { source, destination }: Route,
+  { connection, source, destination }: Route,
   { event, body, delivery }: { event: Event; body: Buffer; delivery: Delivery },
   payload: Payload,
 ): Envelope {
@@ -34,6 +34,8 @@ export function enclose(
     ...payload.headers,
     // Only where the provider's original is being forwarded: a transform may have dropped or replaced it.
     ...Object.fromEntries(Object.entries(refreshed).filter(([name]) => payload.headers[name] === event.headers[name])),
+    // A reply that becomes an event has to be read, whatever encodings the sender would have taken.
+    ...(connection.replySourceId && { "accept-encoding": "identity" }),
     ...own,
     "x-hookrail-event-id": event.id,
     "x-hookrail-attempt": String(delivery.attempts + 1),

@@ -1,0 +1,67 @@
+/** A destination's text reply becomes an event on the connection's reply source. */
+import { MIMEType } from "node:util";
+import { BodyView } from "../domain/body-view.ts";
+import { type Delivery, webhookId } from "../domain/delivery.ts";
+import type { Event } from "../domain/event.ts";
+import type { Route } from "../domain/model.ts";
+import { admit } from "../flow/admit.ts";
+import { DAY } from "../runtime/clock.ts";
+import { claimOn } from "../store/claims.ts";
+import type { Project } from "../store/project.ts";
+import { type Message, picked } from "./message.ts";
+import type { Reply } from "./send.ts";
+
+const REPLY_TYPE = "bot.reply";
+const MAX_DEPTH = 3;
+
+/** An attempt whose outcome went unrecorded may wait out a long pause before it is repeated. */
+const REPEATS_WITHIN = 90 * DAY;
+
+/** Call it before a successful attempt is recorded: a crash in between then repeats the attempt, and loses nothing. */
+export async function admitReply(
+  project: Project,
+  { connection, destination }: Route,
+  { event, delivery }: { event: Event; delivery: Delivery },
+  reply: Reply,
+): Promise<void> {
+  const { replySourceId: sourceId } = connection;
+  const message = sourceId !== undefined && textOf(reply);
+  if (!message) return;
+  const { ids, log, meter } = project.runtime;
+  const depth = (event.reply?.depth ?? 0) + 1;
+  const drop = (reason: string): void =>
+    log.warn("reply dropped", { project_id: project.id, event_id: event.id, connection_id: connection.id, reason });
+  if (depth > MAX_DEPTH) return drop(`A chain of replies ends after ${MAX_DEPTH}.`);
+  if (!reply.isWhole) return drop("It is above 100 KB, or broke off.");
+  if (!(await project.sources.get(sourceId))) return drop("The reply source was deleted.");
+
+  const id = ids.log("evt");
+  const { headers, body } = message;
+  const labels = {
+    type: REPLY_TYPE,
+    tenant: event.tenant,
+    test: event.test,
+    reply: { destinationId: destination.id, depth },
+  };
+  const head = { method: "POST", path: "/", query: "", headers, ...labels };
+  const once = claimOn(["reply", webhookId(delivery)], REPEATS_WITHIN);
+  const admitted = await admit(project, { id, sourceId, head, body, view: new BodyView(body), once });
+  if (admitted === id) meter.record("EventsReceived");
+}
+
+/** In UTF-8, which is what rules, search and transforms read. Bytes that cannot be decoded stay as they came. */
+function textOf({ headers, body }: Reply): Message | undefined {
+  const declared = headers["content-type"] ?? "";
+  if (body.length === 0 || !/^text\/(plain|html)[ \t]*(;|$)/i.test(declared)) return undefined;
+  const asItCame = { headers: picked(headers, ["content-type", "content-encoding"]), body };
+  if ((headers["content-encoding"] ?? "identity") !== "identity") return asItCame;
+  try {
+    const { essence, params } = new MIMEType(declared);
+    const text = new TextDecoder(params.get("charset") ?? "utf-8", { fatal: true }).decode(body);
+    return text.trim()
+      ? { headers: { "content-type": `${essence}; charset=utf-8` }, body: Buffer.from(text) }
+      : undefined;
+  } catch {
+    return asItCame;
+  }
+}

@@ -1,0 +1,58 @@
+/** Fetches the object that a webhook is about, to deliver in the webhook's place. */
+import { BodyView, MAX_BODY_BYTES } from "../domain/body-view.ts";
+import type { Failure } from "../domain/delivery.ts";
+import type { Event } from "../domain/event.ts";
+import { lowerCaseNames } from "../domain/headers.ts";
+import type { Refetch } from "../domain/model.ts";
+import type { Runtime } from "../runtime/runtime.ts";
+import { type Message, OF_THE_BYTES, omitted, picked } from "./message.ts";
+import { fillUrl } from "./refetch-url.ts";
+import { send } from "./send.ts";
+
+const DEFAULT_HEADERS = { accept: "application/json, */*;q=0.5", "user-agent": "Hookrail" };
+
+export async function refetched(
+  runtime: Runtime,
+  refetch: Refetch,
+  event: Event,
+  body: Buffer,
+  deadline: AbortSignal,
+): Promise<Message | Failure> {
+  // A test event names no object of the provider's. Failing it would only make the connection look unhealthy.
+  if (event.test && !event.reply) return { headers: event.headers, body };
+  // The event decides, and not its source as it is today: nobody else may choose what our credentials fetch.
+  if (event.proof === undefined) return failed("This event was not verified with its source's secret.");
+  const target = fillUrl(refetch.url, new BodyView(body));
+  if ("problem" in target) return failed(target.problem);
+
+  const headers = { ...DEFAULT_HEADERS, ...lowerCaseNames(refetch.headers) };
+  const { reply, failure } = await send(runtime, {
+    ...target,
+    method: "GET",
+    headers,
+    deadline,
+    maxReplyBytes: MAX_BODY_BYTES,
+  });
+  if (!reply) return failed(failure.message);
+  const { host } = new URL(target.url);
+  // Viewers read these messages, and a reply's body or Location can quote the credentials.
+  if (failure)
+    return failed(`${host} answered HTTP ${reply.status}.${reply.status < 400 ? " Redirects are not followed." : ""}`);
+  if (!reply.isWhole) {
+    return failed(
+      `The reply of ${host} ${reply.body.length < MAX_BODY_BYTES ? "broke off or took too long" : "is above the limit of 4 MiB"}.`,
+    );
+  }
+  if (reply.body.length === 0) return failed(`${host} answered HTTP ${reply.status} without a body.`);
+  return {
+    headers: {
+      ...omitted(event.headers, [...OF_THE_BYTES, "content-type", "content-length"]),
+      ...picked(reply.headers, ["content-type", "content-encoding"]),
+    },
+    body: reply.body,
+  };
+}
+
+function failed(reason: string): Failure {
+  return { code: "refetch_failed", message: `The refetch failed. ${reason}` };
+}
