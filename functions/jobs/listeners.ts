@@ -1,3 +1,25 @@
-import type { Runtime } from "../core/runtime/runtime.ts";
+import { deleteEnd } from "../core/flow/connection-changes.ts";
+import { MINUTE } from "../core/runtime/clock.ts";
+import { bestEffort, type Runtime } from "../core/runtime/runtime.ts";
+import { allListeners, FORGOTTEN_AFTER, type ListenerListing, Listeners } from "../core/store/listeners.ts";
+import { Project } from "../core/store/project.ts";
 
-export async function expireListeners(_runtime: Runtime): Promise<void> {}
+/** No API call lasts as long, so a listener that has no name by then never will. */
+const REGISTRATION = MINUTE;
+
+/** Removes the listeners that nobody has run for a week, and what is left of deleted or half-registered ones. */
+export async function expireListeners(runtime: Runtime): Promise<void> {
+  for await (const listing of allListeners(runtime)) {
+    await bestEffort(runtime, expire(new Project(runtime, listing.projectId), listing));
+  }
+}
+
+async function expire(project: Project, listing: ListenerListing): Promise<void> {
+  if (project.now() < listing.listedAt + REGISTRATION) return;
+  const listeners = new Listeners(project);
+  const destination = (await listeners.named(listing.identity)).route?.destination;
+  const listener = destination?.id === listing.destinationId ? destination.listener : undefined;
+  if (listener && project.now() < listener.seenAt + FORGOTTEN_AFTER) return;
+  await deleteEnd(project, "destination", listing.destinationId);
+  await listeners.unlist(listing);
+}
