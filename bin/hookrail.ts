@@ -5,7 +5,17 @@ if (Number.parseInt(process.versions.node, 10) < 24) {
   process.exit(1);
 }
 
+// The embedded queues use node:sqlite. That Node calls it experimental is nothing that a user can act on.
+const printers = process.listeners("warning");
+process.removeAllListeners("warning").on("warning", (warning) => {
+  if (warning.name !== "ExperimentalWarning") for (const print of printers) print(warning);
+});
+
 const { run } = await import("../lib/cli/program.ts");
-await run(process.argv);
+const code = await run(process.argv.slice(2));
+
+// Open sockets and timers would keep the process alive, but output to a pipe must get out first.
+await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write("", done))));
+process.exit(code);
 
 export {};

@@ -1,15 +1,54 @@
-import { Command } from "commander";
+import { Command, CommanderError } from "commander";
+import { Refusal } from "../../functions/core/domain/refusal.ts";
+import manifest from "../../package.json" with { type: "json" };
 import { StartupError } from "../local/startup-error.ts";
+import { apiKeyCommand } from "./api-key.ts";
+import { CommandError, EXIT } from "./errors.ts";
+import { listenCommand } from "./listen.ts";
+import { loginLinkCommand } from "./login-link.ts";
+import { Output } from "./output.ts";
 import { startCommand } from "./start.ts";
 
-export async function run(argv: string[]): Promise<void> {
-  const program = new Command("hookrail").description("A webhook gateway for your AWS account and your laptop.");
-  program.addCommand(startCommand());
+const COMMANDS = [startCommand, listenCommand, loginLinkCommand, apiKeyCommand];
+
+const EPILOGUE = `
+Examples:
+  hookrail start
+  hookrail send github --secret "$WEBHOOK_SECRET"
+  hookrail listen github localhost:4000/webhooks
+
+Exit codes:
+  0  done
+  ${EXIT.failed}  failed or refused
+  ${EXIT.usage}  wrong arguments
+  ${EXIT.unreachable}  the gateway could not be reached`;
+
+/** Runs one command, given the arguments after `hookrail`, and gives its exit code. */
+export async function run(args: string[]): Promise<number> {
+  const program = new Command("hookrail")
+    .description("A webhook gateway for your AWS account and your laptop.")
+    .version(manifest.version, "-v, --version")
+    .addHelpText("after", EPILOGUE)
+    .configureOutput({ outputError() {} })
+    .exitOverride();
+  for (const command of COMMANDS) program.addCommand(command().copyInheritedSettings(program));
   try {
-    await program.parseAsync(argv);
+    await program.parseAsync(args, { from: "user" });
+    return 0;
   } catch (error) {
-    if (!(error instanceof StartupError)) throw error;
-    console.error(error.message);
-    process.exit(1);
+    // Commander also throws once it has shown the help or the version.
+    if (error instanceof CommanderError && error.exitCode === 0) return 0;
+    if (error instanceof CommanderError && error.code === "commander.help") return EXIT.usage;
+    const { code, message } = explain(error);
+    new Output({ json: args.includes("--json") }).error(code, message.replace(/\s*\n\s*/g, " "));
+    if (process.env.HOOKRAIL_DEBUG) console.error(error);
+    return EXIT[code];
   }
+}
+
+function explain(error: unknown): Pick<CommandError, "code" | "message"> {
+  if (error instanceof CommandError) return error;
+  if (error instanceof CommanderError) return { code: "usage", message: error.message.replace(/^error: /, "") };
+  if (error instanceof StartupError || error instanceof Refusal) return { code: "failed", message: error.message };
+  return { code: "failed", message: `${error} (HOOKRAIL_DEBUG=1 shows where.)` };
 }

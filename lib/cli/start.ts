@@ -1,24 +1,66 @@
-import { Command } from "commander";
-import { optionsFromEnvironment } from "../local/options.ts";
+import { once } from "node:events";
+import type { Command } from "commander";
+import type { Host } from "../local/host.ts";
+import { interruption } from "./interruption.ts";
+import { command } from "./options.ts";
+import { Output } from "./output.ts";
+
+const VARIABLES = `
+Variables:
+  PORT, HOST            where it listens (default: 3000, 127.0.0.1)
+  HOOKRAIL_DATA_DIR     where it keeps everything (default: .hookrail)
+  HOOKRAIL_API_KEY      a key to register (default: one is made and shown once)
+  HOOKRAIL_PUBLIC_URL   the address that others reach it at, such as a tunnel's
+  HOOKRAIL_ALLOW_CIDRS  private ranges that deliveries may reach (default: loopback)
+  HOOKRAIL_LOG_LEVEL    info or warn (default: info)`;
 
 export function startCommand(): Command {
-  return new Command("start").description("Run the gateway on this machine.").action(async () => {
-    const options = optionsFromEnvironment(process.env);
-    const { startHost } = await import("../local/host.ts");
-    const host = await startHost(options);
+  return command("start", "Run the gateway on this machine. It needs no AWS account.", [
+    "hookrail start",
+    "PORT=8080 HOOKRAIL_DATA_DIR=~/webhooks hookrail start",
+  ])
+    .addHelpText("after", VARIABLES)
+    .action(start);
+}
 
-    let isStopping = false;
-    for (const signal of ["SIGINT", "SIGTERM"]) {
-      // npm passes on the Ctrl-C that the terminal has already sent us, so a second signal is not impatience.
-      process.on(signal, () => {
-        if (!isStopping) void host.stop().finally(() => process.exit(0));
-        isStopping = true;
-      });
-    }
+async function start(flags: { json?: boolean }): Promise<void> {
+  const stopping = once(interruption(), "abort");
+  const { optionsFromEnvironment } = await import("../local/options.ts");
+  const options = optionsFromEnvironment(process.env);
+  const [{ startHost }, { removeRunFile, writeRunFile }, { mintLoginLink }] = await Promise.all([
+    import("../local/host.ts"),
+    import("../local/run-file.ts"),
+    import("../../functions/core/flow/operator.ts"),
+  ]);
 
-    const key = host.newApiKey ?? "$HOOKRAIL_API_KEY";
-    console.log(`\nHookrail is running at ${host.url}, with its data in ${options.dataDir}\n`);
-    if (host.newApiKey) console.log(`Your API key, shown only this once:\n  export HOOKRAIL_API_KEY=${key}\n`);
-    console.log(`Try it:\n  curl ${host.url}/api/v1/sources -H "Authorization: Bearer ${key}" -d '{"name":"Demo"}'\n`);
-  });
+  const { dataDir } = options;
+  const host = await startHost(options);
+  try {
+    await writeRunFile(dataDir, { access: host.services.access, settings: host.runtime.settings });
+    welcome(new Output(flags), host, dataDir, await mintLoginLink(host.runtime), options.apiKey !== undefined);
+    await stopping;
+  } finally {
+    await removeRunFile(dataDir);
+    await host.stop();
+  }
+}
+
+function welcome(output: Output, { url, newApiKey }: Host, dataDir: string, link: string, isKeySet: boolean): void {
+  const aboutKey = newApiKey
+    ? ["Your API key, shown only this once:", `  export HOOKRAIL_API_KEY=${newApiKey}`, ""]
+    : ["Lost your API key? `hookrail api-key` makes another.", ""];
+  const key = newApiKey ?? "$HOOKRAIL_API_KEY";
+  output.print(
+    { url, data_dir: dataDir, login_url: link, api_key: newApiKey ?? null },
+    "",
+    `Hookrail is running at ${url}, with its data in ${dataDir}`,
+    "",
+    "Sign in with this link, which works once, for 15 minutes:",
+    `  ${link}`,
+    "",
+    ...(isKeySet ? [] : aboutKey),
+    "Make your first source:",
+    `  curl ${url}/api/v1/sources -H "Authorization: Bearer ${key}" -d '{"name":"Demo"}'`,
+    "",
+  );
 }

@@ -70,3 +70,9 @@ function baseUrl(name: string, text: string | undefined): string | undefined {
   }
   return url.href.replace(/\/+$/, "");
 }
+
+/** Where this machine reaches a gateway that listens on `host`. */
+export function localUrl(host: string, port: number): string {
+  const reachable = host === "0.0.0.0" || host === "::" ? LOOPBACK : host;
+  return `http://${reachable.includes(":") ? `[${reachable}]` : reachable}:${port}`;
+}

@@ -10,6 +10,7 @@ import { type Access, localClients } from "./access.ts";
 import { startDynalite } from "./dynalite.ts";
 import { BUCKET_NAME, startQueuesAndBucket } from "./fauxqs.ts";
 import { type Listening, LOOPBACK } from "./listen.ts";
+import { removeRunFile } from "./run-file.ts";
 import { SCHEDULE_GROUP, Schedules } from "./scheduler.ts";
 import { startStandIns } from "./stand-ins.ts";
 import { StartupError } from "./startup-error.ts";
@@ -42,6 +43,7 @@ export async function startServices(dataDir: string): Promise<Services> {
   });
   try {
     const table = run(await startDynalite(join(dataDir, "table"), dataDir));
+    await removeRunFile(dataDir);
     const secrets = new Map([[KEY_SECRET_ID, await masterKey(dataDir)]]);
     const messaging = run(await startQueuesAndBucket(join(dataDir, "queues")));
     const schedules = new Schedules(join(dataDir, "schedules"));

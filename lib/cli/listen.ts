@@ -1,0 +1,69 @@
+import { hostname, userInfo } from "node:os";
+import type { Command } from "commander";
+import { Api, type ApiOptions } from "./api.ts";
+import { CommandError } from "./errors.ts";
+import { interruption } from "./interruption.ts";
+import { Display } from "./listener/display.ts";
+import { Forwarder } from "./listener/forwarder.ts";
+import { command, projectOption, urlOption } from "./options.ts";
+import { Output } from "./output.ts";
+import { isSameServer, typedUrl } from "./urls.ts";
+
+interface Options extends ApiOptions {
+  json?: boolean;
+  name?: string;
+  tenant?: string;
+  timeout?: string;
+}
+
+export function listenCommand(): Command {
+  return command("listen", "Forward a source's events to this machine, with those that came while you were away.", [
+    "export HOOKRAIL_URL=https://hooks.example.com HOOKRAIL_API_KEY=...",
+    "hookrail listen stripe 4000",
+    "hookrail listen github localhost:4000/webhooks --name review-app --timeout 600",
+  ])
+    .argument("<source>", "its name or id")
+    .argument("<local-url>", "where to send them: a URL, or only a port")
+    .option("--name <name>", "the listener, which owns the backlog (default: you at this machine)")
+    .option("--tenant <tenant>", "receive this tenant's events")
+    .option("--timeout <seconds>", "how long your server may take, for example at a breakpoint (default: 30)")
+    .addOption(urlOption())
+    .addOption(projectOption())
+    .action(listen);
+}
+
+async function listen(typedSource: string, localUrl: string, options: Options): Promise<void> {
+  const target = typedUrl(localUrl, "The local URL", "http");
+  const timeoutSeconds = options.timeout === undefined ? undefined : seconds(options.timeout);
+  const api = new Api(options);
+  if (isSameServer(target, new URL(api.base)) && !target.pathname.startsWith("/ingest/")) {
+    throw new CommandError(
+      "usage",
+      `${target.origin} is the gateway itself. Give your own server, or set HOOKRAIL_URL.`,
+    );
+  }
+  const source = await api.source(typedSource);
+  const registration = { source_id: source.id, name: options.name ?? defaultName(), tenant: options.tenant };
+  const display = new Display(new Output(options), source, target);
+  await new Forwarder({ api, registration, target, timeoutSeconds, display, stopping: interruption() }).run();
+}
+
+function seconds(typed: string): number {
+  const value = Number(typed.trim().replace(/\s*s$/i, ""));
+  if (value > 0 && value <= 3600) return value;
+  throw new CommandError("usage", `--timeout must be a number of seconds, up to 3600, not "${typed}".`);
+}
+
+function defaultName(): string {
+  // A laptop's domain changes with the network that it is on.
+  return `${userName()}@${hostname().split(".")[0]}`;
+}
+
+function userName(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    // A container may run as a user who has no entry in /etc/passwd.
+    return String(process.getuid?.());
+  }
+}

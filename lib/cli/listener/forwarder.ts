@@ -1,0 +1,177 @@
+/** Claims a listener's deliveries one at a time, sends each to the local server, and reports how it went. */
+import { setTimeout } from "node:timers/promises";
+import type { z } from "zod";
+import type * as Schema from "../../../functions/api/schemas/listeners.ts";
+import { MINUTE, SECOND } from "../../../functions/core/runtime/clock.ts";
+import { type Api, Refused } from "../api.ts";
+import { CommandError } from "../errors.ts";
+import { excerpt, harmless } from "../output.ts";
+import type { Display, Forwarded } from "./display.ts";
+import { isUp, type LocalOutcome, sendLocally } from "./local-server.ts";
+
+type Claim = z.output<typeof Schema.Claim>;
+type Result = Omit<z.input<typeof Schema.Result>, "ticket" | "duration_ms">;
+
+export interface Setup {
+  api: Api;
+  registration: z.input<typeof Schema.ListenerCreate>;
+  target: URL;
+  timeoutSeconds?: number;
+  display: Display;
+  stopping: AbortSignal;
+}
+
+/** Events come in bursts, so it asks more often for a while after one. */
+const POLL = { eager: SECOND / 4, eagerFor: 20 * SECOND, idle: SECOND };
+
+/** After Ctrl-C, a request under way gets this long to end, and its report as long again. */
+const GRACE = 2 * SECOND;
+
+/** One lost connection may be a restart. By this many on one event, it is the event that the server cannot take. */
+const MAX_DROPS = 3;
+
+export class Forwarder {
+  readonly #setup: Setup;
+  readonly #cutOff: AbortSignal;
+  readonly #abandoned: AbortSignal;
+  #path = "";
+  #drops = { eventId: "", count: 0 };
+  #activeAt = Date.now();
+
+  constructor(setup: Setup) {
+    this.#setup = setup;
+    this.#cutOff = after(setup.stopping, GRACE);
+    this.#abandoned = after(this.#cutOff, GRACE);
+  }
+
+  async run(): Promise<void> {
+    const { api, registration, stopping } = this.#setup;
+    try {
+      this.#adopt(await api.call("POST", "/listeners", registration, stopping));
+      while (!stopping.aborted) await this.#step().catch((error) => this.#recover(error));
+    } catch (error) {
+      if (!stopping.aborted) throw error;
+    }
+  }
+
+  #adopt({ listener }: z.output<typeof Schema.ListenerReply>): void {
+    this.#path = `/listeners/${listener.id}`;
+    this.#setup.display.listening(listener);
+  }
+
+  /** The listener was deleted, or expired while this machine slept. If its source went too, registering says so. */
+  async #recover(error: unknown): Promise<void> {
+    if (!(error instanceof Refused) || error.status !== 404) throw error;
+    this.#adopt(await this.#call("/listeners", this.#setup.registration));
+  }
+
+  async #step(): Promise<void> {
+    const { display } = this.#setup;
+    const next = await this.#call<z.output<typeof Schema.ClaimReply>>(`${this.#path}/claims`);
+    const status = next.state === "paused" || next.state === "disabled" ? next.state : "active";
+    display.state("connection", status, `This listener's connection is ${status}.`);
+    if (!("event" in next)) return this.#pause(Date.now() < this.#activeAt + POLL.eagerFor ? POLL.eager : POLL.idle);
+    if (next.state === "failed") display.forwarded(next);
+    else await this.#forward(next.event, next.claim);
+    this.#activeAt = Date.now();
+  }
+
+  async #forward(event: Forwarded["event"], claim: Claim): Promise<void> {
+    const { display, target, stopping } = this.#setup;
+    const { ticket } = claim;
+    const release = (): Promise<unknown> => this.#call(`${this.#path}/releases`, { ticket });
+    if (stopping.aborted) return void (await release());
+
+    const startedAt = performance.now();
+    const outcome = await this.#send(claim).catch(async (error) => {
+      await release();
+      throw error;
+    });
+    const durationMs = Math.round(performance.now() - startedAt);
+    if (outcome.kind !== "answered" && (stopping.aborted || !this.#isAttempt(event.id, outcome))) {
+      await release();
+      if ("reason" in outcome) await this.#awaitServer(outcome.reason);
+      return;
+    }
+
+    const result = resultOf(outcome, target);
+    const reply = outcome.kind === "answered" ? outcome.body.toString() : undefined;
+    display.state("server", "up", `${target.host} is back.`);
+    display.forwarded({ event, status: result.response_status, durationMs, reply, error: result.error });
+    const sent = claim.transformed ? claim.body_base64 : undefined;
+    await this.#call(`${this.#path}/results`, { ticket, duration_ms: durationMs, ...result, sent_body_base64: sent });
+  }
+
+  async #send({ ticket, method, headers, body_base64, lease_seconds, timeout_seconds }: Claim): Promise<LocalOutcome> {
+    const { api, target, timeoutSeconds = timeout_seconds } = this.#setup;
+    const deadline = AbortSignal.any([AbortSignal.timeout(Math.ceil(timeoutSeconds * SECOND)), this.#cutOff]);
+    // A renewal that fails costs at most a repeat of this delivery.
+    const renew = (): Promise<unknown> => api.call("POST", `${this.#path}/renewals`, { ticket }).catch(() => {});
+    const timer = setInterval(renew, (lease_seconds * SECOND) / 3);
+    try {
+      return await sendLocally(target, { method, headers, body: Buffer.from(body_base64, "base64") }, deadline);
+    } finally {
+      clearInterval(timer);
+    }
+  }
+
+  #isAttempt(eventId: string, { kind }: LocalOutcome): boolean {
+    if (kind !== "dropped") return kind !== "down";
+    this.#drops = { eventId, count: this.#drops.eventId === eventId ? this.#drops.count + 1 : 1 };
+    return this.#drops.count >= MAX_DROPS;
+  }
+
+  async #awaitServer(reason: string): Promise<void> {
+    const { display, target, stopping, registration } = this.#setup;
+    let seenAt = Date.now();
+    while (!stopping.aborted && !(await isUp(target))) {
+      display.state("server", "down", `${target.host} is not answering (${reason}). Events wait until it is back.`);
+      await this.#pause(SECOND / 2);
+      if (Date.now() < seenAt + 10 * MINUTE) continue;
+      // It makes no claims meanwhile, and must not be taken for abandoned.
+      await this.#call("/listeners", registration);
+      seenAt = Date.now();
+    }
+  }
+
+  /** Keeps trying while the gateway is away. Each of these calls is safe to repeat. */
+  async #call<T>(path: string, body?: object): Promise<T> {
+    const { api, display, stopping } = this.#setup;
+    for (let wait = SECOND / 4; ; wait = Math.min(2 * wait, 4 * SECOND)) {
+      try {
+        const reply = await api.call<T>("POST", path, body, this.#abandoned);
+        display.state("gateway", "up", "The gateway is back.");
+        return reply;
+      } catch (error) {
+        if (stopping.aborted || !(error instanceof CommandError) || error.code !== "unreachable") throw error;
+        display.state("gateway", "down", `${error.message} Trying again until it is back.`);
+        await this.#pause(wait);
+      }
+    }
+  }
+
+  async #pause(ms: number): Promise<void> {
+    await setTimeout(ms, undefined, { signal: this.#setup.stopping }).catch(() => {});
+  }
+}
+
+function resultOf(outcome: LocalOutcome, { host }: URL): Result {
+  if (outcome.kind === "timeout") return { error_code: "timeout", error: `${host} did not answer in time.` };
+  if (outcome.kind !== "answered") {
+    return { error_code: "connection_failed", error: `The connection to ${host} failed (${outcome.reason}).` };
+  }
+  const { status, location, body } = outcome;
+  const redirect = status < 400 && location ? ` Redirects are not followed; Location: ${harmless(location)}` : "";
+  return {
+    response_status: status,
+    response_body_base64: body.toString("base64"),
+    error: status >= 200 && status < 300 ? undefined : excerpt(`The server answered HTTP ${status}.${redirect}`, 400),
+  };
+}
+
+/** Aborts `ms` after `signal` does. */
+function after(signal: AbortSignal, ms: number): AbortSignal {
+  const controller = new AbortController();
+  signal.addEventListener("abort", () => void setTimeout(ms).then(() => controller.abort()));
+  return controller.signal;
+}
