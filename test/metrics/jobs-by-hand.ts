@@ -1,0 +1,62 @@
+import { createRuntime } from "../../functions/core/runtime/runtime.ts";
+import { Organisation } from "../../functions/core/store/organisation.ts";
+import { Project } from "../../functions/core/store/project.ts";
+import { createHandler } from "../../functions/jobs/handler.ts";
+import { type Interceptor, intercepted } from "../support/aws-calls.ts";
+import { startGateway } from "../support/gateway.ts";
+
+/** A gateway whose own `jobs` function never gets an answer, so that the test says when the real handler runs. */
+export async function startWithJobsByHand(options = {}) {
+  const stall: Interceptor = ({ user }, proceed) => (user === "jobs" ? new Promise(() => {}) : proceed());
+  const gateway = await startGateway({ ...options, interceptors: [stall] });
+  const { runtime } = gateway.host;
+  const [{ id }] = (await (await Organisation.first(runtime)).projects(undefined, 1)).items;
+
+  /** One instance of the function, whose AWS calls pass through `interceptors`. */
+  function jobs(...interceptors: Interceptor[]) {
+    const awsClient = intercepted(runtime, "by hand", interceptors);
+    const handler = createHandler(createRuntime(runtime.settings, { ...runtime, awsClient }));
+    const invoke = (event) => handler(event, { getRemainingTimeInMillis: () => 0 } as never);
+    return {
+      rollup: () => invoke({ chore: "rollup" }),
+      startPruning: () => invoke({ chore: "prune" }),
+      /** Runs the pruning job, as a hint on the jobs queue would. */
+      async work() {
+        const { pk, sk } = (await gateway.items()).find(({ task }) => task?.type === "prune");
+        const eventSourceARN = runtime.settings.queues.jobs.arn;
+        return invoke({ Records: [{ messageId: "1", body: JSON.stringify({ pk, sk }), eventSourceARN }] });
+      },
+    };
+  }
+
+  const ofKind = async (wanted: string) => (await gateway.items()).filter(({ kind }) => kind === wanted);
+  return {
+    gateway,
+    project: new Project(runtime, id),
+    jobs,
+    ofKind,
+    async rollUpAll() {
+      gateway.clock.advance(13_000);
+      while ((await ofKind("dirty")).length > 0) await jobs().rollup();
+    },
+  };
+}
+
+/** Holds the first call that `matches`, before it is made, until `release`. */
+export function holding(matches: (call) => boolean) {
+  const [reached, released] = [Promise.withResolvers<void>(), Promise.withResolvers<void>()];
+  let isSpent = false;
+  const interceptor: Interceptor = async (call, proceed) => {
+    if (!isSpent && matches(call)) {
+      isSpent = true;
+      reached.resolve();
+      await released.promise;
+    }
+    return proceed();
+  };
+  return { interceptor, reached: reached.promise, release: released.resolve };
+}
+
+export function writes(partition: string) {
+  return ({ command, input }) => command === "PutItem" && input.Item.pk.S.includes(`#${partition}`);
+}

@@ -1,0 +1,117 @@
+import { randomBytes } from "node:crypto";
+import { marshall } from "@aws-sdk/util-dynamodb";
+import { expect, test } from "vitest";
+import { newDelivery } from "../../functions/core/flow/open-delivery.ts";
+import { DAY, HOUR } from "../../functions/core/runtime/clock.ts";
+import { NOT_DUE } from "../../functions/core/store/item.ts";
+import { Organisation } from "../../functions/core/store/organisation.ts";
+import { API_KEY } from "../support/client.ts";
+import { holding, startWithJobsByHand, writes } from "./jobs-by-hand.ts";
+import { metricsOf, startOfTomorrow } from "./recount.ts";
+
+test.each(["slice", "hour", "day"])("a slow count of one %s never replaces a later one", async (level) => {
+  const { gateway, jobs, rollUpAll } = await startWithJobsByHand();
+  startOfTomorrow(gateway);
+  const source = await gateway.source();
+  await gateway.send(source);
+  const hold = holding(writes(`tallies#${level}`));
+  const slow = jobs(hold.interceptor).rollup();
+  await hold.reached;
+  await gateway.send(source);
+  await rollUpAll();
+  hold.release();
+  await slow;
+  expect(await metricsOf(gateway, "window=24h")).toMatchObject({ events_received: 2 });
+  expect(await metricsOf(gateway, "window=7d")).toMatchObject({ events_received: 2 });
+});
+
+test("a change during the last recount of a slice keeps it marked", async () => {
+  const { gateway, jobs, rollUpAll } = await startWithJobsByHand();
+  const { source, connection } = await gateway.wire();
+  const id = await gateway.send(source);
+  await gateway.delivery(id, { status: "succeeded" });
+  gateway.clock.advance(13_000);
+  const hold = holding(writes("tallies#day"));
+  const last = jobs(hold.interceptor).rollup();
+  await hold.reached;
+  await gateway.post("/events/bulk_replay", { connection_id: connection.id });
+  await gateway.delivery(id, { status: "succeeded", attempts: 2 });
+  hold.release();
+  await last;
+  await rollUpAll();
+  expect((await metricsOf(gateway)).destinations).toMatchObject([{ attempts: 2 }]);
+});
+
+test("neither a backlog nor a fault in one project keeps another waiting, and both are made up for", async () => {
+  const { gateway, project, jobs, ofKind, rollUpAll } = await startWithJobsByHand({ expectFaults: true });
+  const source = await gateway.source();
+  for (let hour = 0; hour < 30; hour++) {
+    await gateway.send(source);
+    gateway.clock.advance(HOUR);
+  }
+  const { id } = await (await Organisation.first(project.runtime)).createProject("Other");
+  const other = gateway.as({ authorization: `Bearer ${API_KEY}`, "x-hookrail-project": id });
+  const otherSource = await other.source();
+  const touchesFirst = ({ input }) => JSON.stringify(input).includes(`${project.id}#events`);
+
+  await other.send(otherSource);
+  await jobs((call, proceed) => (touchesFirst(call) ? Promise.reject(new Error("broken")) : proceed())).rollup();
+  expect(await metricsOf(other)).toMatchObject({ events_received: 1 });
+  expect(gateway.logs).toContainEqual(expect.objectContaining({ message: "fault", project_id: project.id }));
+
+  await other.send(otherSource);
+  await jobs((call, proceed) => {
+    if (writes("tallies#day")(call)) gateway.clock.advance(5000);
+    return proceed();
+  }).rollup();
+  expect(await metricsOf(other)).toMatchObject({ events_received: 2 });
+  expect((await ofKind("dirty")).length).toBeGreaterThan(20);
+
+  await rollUpAll();
+  expect(await metricsOf(gateway)).toMatchObject({ events_received: 30 });
+});
+
+test("a change to an event older than every window leaves its day as it was", async () => {
+  const { gateway, jobs, ofKind, rollUpAll } = await startWithJobsByHand();
+  startOfTomorrow(gateway);
+  const { source, connection } = await gateway.wire();
+  await gateway.delivery(await gateway.send(source), { status: "succeeded" });
+  await gateway.setStatus(connection, "paused");
+  const spared = await gateway.send(source);
+  await gateway.delivery(spared, { status: "held" });
+  await rollUpAll();
+  const day = async () => (await ofKind("tally")).filter(({ pk }) => pk.endsWith("#day"));
+  const before = await day();
+
+  gateway.clock.advance(33 * DAY);
+  await jobs().startPruning();
+  await jobs().work();
+  await expect.poll(async () => (await ofKind("tally")).length).toBe(1);
+  await gateway.host.runtime.dirtySlices.mark(before[0].pk.split("#")[0], spared);
+  await rollUpAll();
+  expect(await gateway.all("/events")).toHaveLength(1);
+  expect(await day()).toEqual(before);
+});
+
+test("with 20,000 connections every tally fits an item, totals stay exact, and the failing connection is kept", async () => {
+  const { gateway, project, jobs, ofKind } = await startWithJobsByHand();
+  const id = await gateway.send(await gateway.source());
+  const deliveries = Array.from({ length: 20_000 }, (_, n) => ({
+    ...newDelivery(project, id, { connectionId: `con_${randomBytes(16).toString("hex")}`, epoch: 0 }),
+    ...NOT_DUE,
+    status: n === 19_999 ? "dead" : "succeeded",
+    last: { ok: n !== 19_999 },
+    latency: { [`dst_${randomBytes(8).toString("hex")}`]: { [n % 150]: 1 } },
+  }));
+  // Added to the reply, which is far quicker than writing them.
+  await jobs(async ({ command }, proceed) => {
+    const reply = await proceed();
+    if (command !== "Query" || reply.Items[0]?.sk.S !== id) return reply;
+    return { Items: [...reply.Items, ...deliveries.map((each) => marshall(each, { removeUndefinedValues: true }))] };
+  }).rollup();
+
+  for (const { tally } of await ofKind("tally")) expect(tally.length).toBeLessThan(200_000);
+  const metrics = await metricsOf(gateway);
+  expect(metrics).toMatchObject({ events_received: 1, delivered: 19_999, failed: 1, truncated: true });
+  expect(metrics.connections[0]).toMatchObject({ connection_id: deliveries[19_999].connectionId, failed: 1 });
+});
