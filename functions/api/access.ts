@@ -1,36 +1,78 @@
 /** Who is calling, and what they may do. It is read afresh for every request, so a revocation applies at once. */
 import type { Context } from "hono";
+import { isId } from "../core/domain/ids.ts";
 import { found, Refusal } from "../core/domain/refusal.ts";
+import {
+  ADMIN,
+  isAtLeast,
+  type OrganisationRole,
+  type ProjectRole,
+  type Rights,
+  roleInProject,
+} from "../core/domain/team.ts";
 import type { Runtime } from "../core/runtime/runtime.ts";
 import { findApiKey } from "../core/store/api-keys.ts";
-import type { Organisation } from "../core/store/organisation.ts";
+import { Members } from "../core/store/members.ts";
+import { Organisation, type ProjectItem } from "../core/store/organisation.ts";
+import type { Pass } from "../core/store/passes.ts";
 import { Project } from "../core/store/project.ts";
+import { findSession } from "./sign-in/sessions.ts";
 
-export type ProjectRole = "viewer" | "editor";
-export type OrganisationRole = "member" | "admin" | "owner";
+export type { OrganisationRole, ProjectRole };
 
-export interface Actor {
+export interface Actor extends Rights {
   /** A key's id or a user's. */
   id: string;
   organisation: Organisation;
-  role: OrganisationRole;
-  /** A member's projects. Admins and the owner edit them all. */
-  grants: { projectId: string; role: ProjectRole }[];
 }
 
-const RANKS: OrganisationRole[] = ["member", "admin", "owner"];
-
-export async function authenticate(runtime: Runtime, c: Context): Promise<Actor> {
-  const secret = /^Bearer\s+(\S+)$/i.exec(c.req.header("authorization")?.trim() ?? "")?.[1];
-  if (!secret) throw new Refusal("unauthorized", "Send an API key as Authorization: Bearer <key>.");
+/** A key, or else a session. A bad key is refused even beside a good session. */
+export async function identify(runtime: Runtime, c: Context): Promise<{ key: Actor } | { session: Pass }> {
+  const secret = /^Bearer\s+(.+)$/i.exec(c.req.header("authorization")?.trim() ?? "")?.[1];
+  if (!secret) {
+    const session = await findSession(runtime, c);
+    if (session) return { session };
+    throw new Refusal("unauthorized", "Send an API key as Authorization: Bearer <key>, or sign in.");
+  }
   const { organisation, key } = (await findApiKey(runtime, secret)) ?? {};
   if (!organisation || !key || key.revokedAt) throw new Refusal("unauthorized", "The API key is unknown or revoked.");
-  return { id: key.id, organisation, role: key.limit ? "member" : "admin", grants: key.limit ? [key.limit] : [] };
+  const rights: Rights = key.limit ? { role: "member", grants: [key.limit] } : ADMIN;
+  return { key: { id: key.id, organisation, ...rights } };
+}
+
+/** A person acts in the organisation that the request names, or else in their session's. */
+export async function authenticate(runtime: Runtime, c: Context): Promise<Actor> {
+  const caller = await identify(runtime, c);
+  const named = c.req.header("x-hookrail-organisation")?.trim();
+  if ("key" in caller) {
+    return found(named === undefined || named === caller.key.organisation.id ? caller.key : undefined, "Organisation");
+  }
+  const actor = await actorIn(runtime, named ?? caller.session.organisationId, caller.session.userId);
+  if (!actor && named === undefined) throw new Refusal("forbidden", "You no longer belong to this organisation.");
+  return found(actor, "Organisation");
+}
+
+export async function actorIn(runtime: Runtime, organisationId: string, userId: string): Promise<Actor | undefined> {
+  if (!isId("org", organisationId)) return undefined;
+  const organisation = new Organisation(runtime, organisationId);
+  const member = await new Members(organisation).get(userId);
+  return member && { ...member, organisation };
 }
 
 export function requireRole(actor: Actor, needed: OrganisationRole): void {
-  if (RANKS.indexOf(actor.role) < RANKS.indexOf(needed))
-    throw new Refusal("forbidden", `This needs the ${needed} role.`);
+  if (isAtLeast(actor.role, needed)) return;
+  const message = needed === "owner" ? "This needs the owner's own session." : `This needs the ${needed} role.`;
+  throw new Refusal("forbidden", message);
+}
+
+export function notForKeys(): Refusal {
+  return new Refusal("forbidden", "An API key cannot do this. Sign in instead.");
+}
+
+/** Those of the granted projects that still exist, oldest first. */
+export async function grantedProjects(organisation: Organisation, { grants }: Rights): Promise<ProjectItem[]> {
+  const ids = grants.map(({ projectId }) => projectId).sort();
+  return (await Promise.all(ids.map((id) => organisation.project(id)))).flatMap((project) => project ?? []);
 }
 
 /** The project that the request names, or else the first that the actor may see. */
@@ -39,14 +81,17 @@ export async function openProject(
   c: Context,
   needed: ProjectRole,
 ): Promise<{ project: Project; role: ProjectRole }> {
-  const { organisation, grants } = actor;
-  const isMember = actor.role === "member";
-  if (isMember && grants.length === 0) throw new Refusal("forbidden", "You have not been given any project.");
-  const named = c.req.header("x-hookrail-project")?.trim() ?? (isMember ? grants[0]?.projectId : undefined);
-  const item =
-    named === undefined ? (await organisation.projects(undefined, 1)).items[0] : await organisation.project(named);
-  const role = isMember ? grants.find(({ projectId }) => projectId === item?.id)?.role : "editor";
-  const project = new Project(organisation.runtime, found(role && item, "Project").id);
+  const named = c.req.header("x-hookrail-project")?.trim();
+  const item = named === undefined ? await firstProject(actor) : await actor.organisation.project(named);
+  if (actor.role === "member" && (actor.grants.length === 0 || (named === undefined && !item))) {
+    throw new Refusal("forbidden", "You have not been given any project.");
+  }
+  const role = found(item && roleInProject(actor, item.id), "Project");
   if (needed === "editor" && role !== "editor") throw new Refusal("forbidden", "This needs the editor role.");
-  return { project, role: role ?? "viewer" };
+  return { project: new Project(actor.organisation.runtime, found(item, "Project").id), role };
+}
+
+async function firstProject(actor: Actor): Promise<ProjectItem | undefined> {
+  if (actor.role === "member") return (await grantedProjects(actor.organisation, actor))[0];
+  return (await actor.organisation.projects(undefined, 1)).items[0];
 }

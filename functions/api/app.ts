@@ -5,6 +5,7 @@ import { type Runtime, reportFault } from "../core/runtime/runtime.ts";
 import { API_PREFIX, openApiDocument } from "./openapi.ts";
 import { serve } from "./route.ts";
 import { ROUTES } from "./routes/index.ts";
+import { oauthPages } from "./sign-in/oauth.ts";
 
 export const UNAVAILABLE = {
   error: { code: "unavailable", message: "Hookrail could not complete the request. Try again." },
@@ -31,10 +32,13 @@ export function createApp(runtime: Runtime): Hono {
       status: c.res.status,
       ...(c.get("logged" as never) as object),
     };
-    if (c.req.path !== "/up") runtime.log.info("request", { ...line, duration_ms: runtime.clock.now() - startedAt });
+    const isUneventful = c.req.path === "/up" || c.get("isUneventful" as never);
+    if (!isUneventful) runtime.log.info("request", { ...line, duration_ms: runtime.clock.now() - startedAt });
   });
 
   app.get("/up", (c) => c.json({ status: "ok" }));
+
+  app.route("/", oauthPages(runtime));
 
   let document: object | undefined;
   app.get(`${API_PREFIX}/openapi.json`, (c) => {

@@ -2,16 +2,26 @@ import { OpenAPIHono, type RouteConfig } from "@hono/zod-openapi";
 import { z } from "zod";
 import { type Route, successStatus } from "./route.ts";
 import { ApiError } from "./schemas/common.ts";
+import { cookieName } from "./sign-in/cookies.ts";
 
 export const API_PREFIX = "/api/v1";
 
-const ProjectHeader = z.object({
+const OrganisationHeader = z.object({
+  "X-Hookrail-Organisation": z
+    .string()
+    .optional()
+    .describe("An organisation's id. Defaults to the key's or the session's."),
+});
+
+const ProjectHeader = OrganisationHeader.extend({
   "X-Hookrail-Project": z.string().optional().describe("A project's id. Defaults to the first that you may see."),
 });
 
 export function openApiDocument(routes: Route[], appUrl: string): object {
   const app = new OpenAPIHono();
   app.openAPIRegistry.registerComponent("securitySchemes", "apiKey", { type: "http", scheme: "bearer" });
+  const name = cookieName(appUrl, "hookrail_session");
+  app.openAPIRegistry.registerComponent("securitySchemes", "session", { type: "apiKey", in: "cookie", name });
   for (const route of routes) {
     for (const method of route.methods) app.openAPIRegistry.registerPath(describe(route, method));
   }
@@ -33,11 +43,11 @@ function describe(route: Route, method: string): RouteConfig {
     summary,
     tags: [path.split("/")[1]],
     "x-permission": permission,
-    security: permission === "public" ? [] : [{ apiKey: [] }],
+    security: securityOf(route),
     request: {
       params: z.object(Object.fromEntries(parameters)),
       query,
-      headers: permission === "viewer" || permission === "editor" ? ProjectHeader : undefined,
+      headers: headersOf(route),
       body: body && { content: json(body.schema) },
     },
     responses: {
@@ -45,4 +55,14 @@ function describe(route: Route, method: string): RouteConfig {
       default: { description: "Refused or failed", content: json(ApiError) },
     },
   } as RouteConfig;
+}
+
+function securityOf({ permission, sessionOnly }: Route): object[] {
+  if (permission === "public") return [];
+  return sessionOnly || permission === "signed_in" ? [{ session: [] }] : [{ apiKey: [] }, { session: [] }];
+}
+
+function headersOf({ permission }: Route): z.ZodObject | undefined {
+  if (permission === "public" || permission === "signed_in") return undefined;
+  return permission === "viewer" || permission === "editor" ? ProjectHeader : OrganisationHeader;
 }

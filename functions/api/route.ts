@@ -1,12 +1,16 @@
 /** A route declares its permission and its schemas. The same declaration validates requests and writes the OpenAPI. */
 import type { Context } from "hono";
 import type { z } from "zod";
+import { isId } from "../core/domain/ids.ts";
 import type { Runtime } from "../core/runtime/runtime.ts";
 import type { Organisation } from "../core/store/organisation.ts";
+import type { Pass } from "../core/store/passes.ts";
 import type { Project } from "../core/store/project.ts";
 import {
   type Actor,
   authenticate,
+  identify,
+  notForKeys,
   type OrganisationRole,
   openProject,
   type ProjectRole,
@@ -14,13 +18,16 @@ import {
 } from "./access.ts";
 import { type BodySpec, readBody, readQuery } from "./input.ts";
 
-export type Permission = "public" | ProjectRole | OrganisationRole;
+/** `signed_in` is any person with a session, whatever their organisations. */
+export type Permission = "public" | "signed_in" | ProjectRole | OrganisationRole;
 
 type Granted<P extends Permission> = P extends "public"
   ? unknown
-  : { actor: Actor; organisation: Organisation } & (P extends ProjectRole
-      ? { project: Project; role: ProjectRole }
-      : unknown);
+  : P extends "signed_in"
+    ? { session: Pass }
+    : { actor: Actor; organisation: Organisation } & (P extends ProjectRole
+        ? { project: Project; role: ProjectRole }
+        : unknown);
 
 export type Call<P extends Permission, Body = undefined, Query = undefined> = Granted<P> & {
   runtime: Runtime;
@@ -37,6 +44,8 @@ export interface Route<P extends Permission = Permission, Body = unknown, Query 
   methods: ("GET" | "POST" | "PATCH" | "PUT" | "DELETE")[];
   path: string;
   permission: P;
+  /** It is about the caller as a person, so no API key may call it. */
+  sessionOnly?: true;
   summary: string;
   body?: BodySpec<Body>;
   query?: z.ZodType<Query>;
@@ -59,7 +68,7 @@ export function successStatus({ status, reply }: Route): 200 | 201 | 202 | 204 {
 }
 
 export async function serve(runtime: Runtime, route: Route, c: Context): Promise<Response> {
-  const granted = await authorise(runtime, route.permission, c);
+  const granted = await authorise(runtime, route, c);
   const query = readQuery(c, route.query);
   const { body, text } = await readBody(c, route.body);
   const call = { ...granted, runtime, c, id: c.req.param("id") ?? "", body, text, query };
@@ -69,8 +78,14 @@ export async function serve(runtime: Runtime, route: Route, c: Context): Promise
   return status === 204 ? c.body(null, status) : c.json(result, status);
 }
 
-async function authorise(runtime: Runtime, permission: Permission, c: Context): Promise<object> {
+async function authorise(runtime: Runtime, { permission, sessionOnly }: Route, c: Context): Promise<object> {
   if (permission === "public") return {};
+  if (permission === "signed_in") {
+    const caller = await identify(runtime, c);
+    if ("key" in caller) throw notForKeys();
+    c.set("logged", { actor_id: caller.session.userId });
+    return caller;
+  }
   const actor = await authenticate(runtime, c);
   const { organisation } = actor;
   c.set("logged", { organisation_id: organisation.id, actor_id: actor.id });
@@ -78,5 +93,6 @@ async function authorise(runtime: Runtime, permission: Permission, c: Context): 
     return { actor, organisation, ...(await openProject(actor, c, permission)) };
   }
   requireRole(actor, permission);
+  if (sessionOnly && isId("key", actor.id)) throw notForKeys();
   return { actor, organisation };
 }

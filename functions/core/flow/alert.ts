@@ -14,6 +14,22 @@ export interface Alert extends Item {
   type: AlertType;
   occurredAt: number;
   data: AlertData;
+  /** Listed by the first worker to take the alert. It shrinks to nothing. */
+  owed?: Notice[];
+  leaseUntil?: number;
+  /** When what has failed is tried again. */
+  notBefore?: number;
+}
+
+export interface Recipient {
+  id: string;
+  email: string;
+}
+
+export interface Notice {
+  /** Absent for the alert webhook. */
+  to?: Recipient;
+  attempts: number;
 }
 
 export function newAlert(project: Scope, type: AlertType, data: AlertData): Alert {

@@ -5,20 +5,15 @@ import type { Runtime } from "../runtime/runtime.ts";
 import { newApiKey, OPERATOR, registerApiKey } from "../store/api-keys.ts";
 import { Members } from "../store/members.ts";
 import { Organisation, type OrganisationItem } from "../store/organisation.ts";
-import { Passes } from "../store/passes.ts";
-
-interface Holder {
-  userId: string;
-  organisationId: string;
-}
+import { type Holder, Passes } from "../store/passes.ts";
 
 /** A link that signs in the member with that email, or else the first organisation's owner. */
 export async function mintLoginLink(runtime: Runtime, { email }: { email?: string } = {}): Promise<string> {
   await runtime.vault.unlock();
   const first = (await (await Organisation.first(runtime)).read()) as OrganisationItem;
-  const { userId, organisationId } =
+  const holder =
     email === undefined ? { userId: first.ownerId, organisationId: first.id } : await holderOf(runtime, email);
-  const { token } = await new Passes(runtime, "loginLink").issue(userId, organisationId);
+  const { token } = await new Passes(runtime, "loginLink").issue(holder);
   return `${runtime.settings.appUrl}/login#token=${token}`;
 }
 
@@ -34,9 +29,7 @@ export async function mintApiKey(runtime: Runtime, { name }: { name?: string } =
 async function holderOf(runtime: Runtime, typed: string): Promise<Holder> {
   const email = normalEmail(typed);
   for await (const organisation of Organisation.all(runtime)) {
-    const members = new Members(organisation);
-    const profiles = await Promise.all((await members.all()).map((member) => members.profile(member)));
-    const profile = profiles.find((each) => each.email === email);
+    const profile = await new Members(organisation).withEmail(email);
     if (profile) return { userId: profile.id, organisationId: organisation.id };
   }
   throw new Refusal("not_found", `No member has the email "${email}". Leave it out to sign in as the owner.`);

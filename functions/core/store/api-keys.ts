@@ -1,7 +1,9 @@
-import { randomToken } from "../domain/ids.ts";
+import { isId, randomToken } from "../domain/ids.ts";
+import type { Grant } from "../domain/team.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import type { Item, Key } from "./item.ts";
 import { installation, Organisation } from "./organisation.ts";
+import type { Page } from "./table.ts";
 
 export interface ApiKey extends Item {
   kind: "apiKey";
@@ -11,7 +13,7 @@ export interface ApiKey extends Item {
   /** A user's id, another key's id, or `operator`. */
   createdBy: string;
   /** Absent on a key that acts as an admin. */
-  limit?: { projectId: string; role: "viewer" | "editor" };
+  limit?: Grant;
   revokedAt?: number;
 }
 
@@ -60,6 +62,36 @@ export async function findApiKey(
   const organisation = new Organisation(runtime, pointer.organisationId);
   const key = await runtime.table.get<ApiKey>(organisation.key("keys", pointer.keyId));
   return key && { organisation, key };
+}
+
+/** Undefined if it is revoked. */
+export async function getApiKey(organisation: Organisation, id: string): Promise<ApiKey | undefined> {
+  const key = await getEvenIfRevoked(organisation, id);
+  return key?.revokedAt ? undefined : key;
+}
+
+export async function apiKeyName(organisation: Organisation, id: string): Promise<string | undefined> {
+  return (await getEvenIfRevoked(organisation, id))?.name;
+}
+
+/** Those in force, oldest first. */
+export async function apiKeys(
+  organisation: Organisation,
+  after: string | undefined,
+  limit: number,
+): Promise<Page<ApiKey>> {
+  const page = await organisation.table.page<ApiKey>(organisation.partition("keys"), { after, limit });
+  return { ...page, items: page.items.filter(({ revokedAt }) => !revokedAt) };
+}
+
+/** The item stays, so that the same secret cannot be registered again. Undefined unless it was in force. */
+export async function revokeApiKey(organisation: Organisation, id: string): Promise<ApiKey | undefined> {
+  const key = await getApiKey(organisation, id);
+  return key && organisation.table.put({ ...key, revokedAt: organisation.now() });
+}
+
+async function getEvenIfRevoked(organisation: Organisation, id: string): Promise<ApiKey | undefined> {
+  return isId("key", id) ? organisation.table.get<ApiKey>(organisation.key("keys", id)) : undefined;
 }
 
 function pointerKey(runtime: Runtime, secret: string): Key {

@@ -4,6 +4,7 @@
  */
 import { isId } from "../domain/ids.ts";
 import { ADMIN, type GivenRights, type Rights } from "../domain/team.ts";
+import type { Recipient } from "../flow/alert.ts";
 import type { Item, Key } from "./item.ts";
 import type { Organisation, OrganisationItem } from "./organisation.ts";
 import type { Page } from "./table.ts";
@@ -23,6 +24,17 @@ export interface Member extends Rights {
   id: string;
   joinedAt: number;
   email?: string;
+}
+
+/** Oldest organisation first. */
+export async function membershipsOf(user: User): Promise<{ organisation: Organisation; member: Member }[]> {
+  const candidates = await Promise.all(
+    (await user.candidateOrganisations()).map(async (organisation) => {
+      const member = await new Members(organisation).get(user.id);
+      return member ? [{ organisation, member }] : [];
+    }),
+  );
+  return candidates.flat();
 }
 
 export class Members {
@@ -58,6 +70,18 @@ export class Members {
   async profile(member: Member): Promise<Profile> {
     const profile = await new User(this.#organisation.runtime, member.id).read();
     return { ...profile, email: member.email ?? profile.email };
+  }
+
+  async withEmail(email: string): Promise<Profile | undefined> {
+    const profiles = await Promise.all((await this.all()).map((member) => this.profile(member)));
+    return profiles.find((profile) => profile.email === email);
+  }
+
+  /** The owner and the admins, once for each known address. */
+  async alertRecipients(): Promise<Recipient[]> {
+    const leaders = (await this.all()).filter(({ role }) => role !== "member");
+    const profiles = await Promise.all(leaders.map((member) => this.profile(member)));
+    return [...new Map(profiles.flatMap(({ id, email }) => (email ? [[email, { id, email }]] : []))).values()];
   }
 
   /** Someone who is a member already stays exactly as they are. False if they were removed since `offeredAt`. */

@@ -1,4 +1,5 @@
 import { isId } from "../domain/ids.ts";
+import { SECOND } from "../runtime/clock.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import type { Sealed } from "../runtime/vault.ts";
 import type { Item } from "./item.ts";
@@ -14,6 +15,8 @@ export interface OrganisationItem extends Item {
   ownerId: string;
   retentionDays: 7 | 30 | 90;
   alertWebhook?: Sealed<{ url: string; secret: string }>;
+  /** Projects whose deletion may be under way. */
+  leaving?: { projectId: string; until: number }[];
 }
 
 export interface ProjectItem extends Item {
@@ -26,6 +29,9 @@ export interface ProjectItem extends Item {
 interface Pointer extends Item {
   organisationId: string;
 }
+
+/** No API call lasts longer. */
+const DELETION_LIFE = 30 * SECOND;
 
 /** The scope of the few items that belong to no tenant: they only say which tenant something belongs to. */
 export function installation(runtime: Runtime): Scope {
@@ -87,10 +93,30 @@ export class Organisation extends Scope {
     return this.table.page<ProjectItem>(this.partition("projects"), { after, limit });
   }
 
+  allProjects(): Promise<ProjectItem[]> {
+    return Array.fromAsync(this.table.walk<ProjectItem>(this.partition("projects")));
+  }
+
   async createProject(name: string, id = this.runtime.ids.short("prj")): Promise<ProjectItem> {
     const pointer = new Scope(this.runtime, id).key("organisation");
     await this.table.put<Pointer>({ ...pointer, kind: "pointer", organisationId: this.id });
     return this.table.put({ ...this.key("projects", id), kind: "project", id, name, createdAt: this.now() });
+  }
+
+  async renameProject(id: string, name: string): Promise<ProjectItem | undefined> {
+    if (!isId("prj", id)) return undefined;
+    return this.table.mutate<ProjectItem>(this.key("projects", id), (current) => current && { ...current, name });
+  }
+
+  /** False if it is the last. Deletions are noted on one item, so two cannot each count on the other's project. */
+  async removeProject(projectId: string): Promise<boolean> {
+    const announced = await this.change(async (current) => {
+      const others = (current.leaving ?? []).filter(({ until }) => until > this.now());
+      const leaving = [...others, { projectId, until: this.now() + DELETION_LIFE }];
+      const staying = (await this.allProjects()).filter(({ id }) => leaving.every((each) => each.projectId !== id));
+      return staying.length > 0 ? { ...current, leaving } : undefined;
+    });
+    return announced !== undefined && this.table.remove(this.key("projects", projectId));
   }
 
   /** Safe to repeat: the first project's id follows from the organisation's, whose own item comes last. */

@@ -7,11 +7,14 @@ import { installation } from "./organisation.ts";
 
 export const PASS_LIFE = { session: 30 * DAY, loginLink: 15 * MINUTE };
 
-export interface Pass extends Item {
-  kind: keyof typeof PASS_LIFE;
+export interface Holder {
   userId: string;
   /** The one to work in, as long as the person belongs to it. */
   organisationId: string;
+}
+
+export interface Pass extends Item, Holder {
+  kind: keyof typeof PASS_LIFE;
   endsAt: number;
 }
 
@@ -24,7 +27,7 @@ export class Passes {
     this.#kind = kind;
   }
 
-  async issue(userId: string, organisationId: string): Promise<{ token: string; pass: Pass }> {
+  async issue({ userId, organisationId }: Holder): Promise<{ token: string; pass: Pass }> {
     const token = randomToken(32);
     const endsAt = this.#runtime.clock.now() + PASS_LIFE[this.#kind];
     const item = { ...this.#key(token), ...expiresAt(endsAt), kind: this.#kind, userId, organisationId, endsAt };

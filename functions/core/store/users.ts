@@ -51,9 +51,10 @@ export class User extends Scope {
   /** Records what GitHub says now. The email stays while it is still verified. False if another account is linked. */
   async saveGitHub(github: GitHubIdentity, verifiedEmails: string[]): Promise<boolean> {
     const key = this.key("user");
+    const known = (await this.read()).email;
     const saved = await this.table.mutate<UserItem>(key, (current) => {
       if (current && current.github?.id !== github.id) return undefined;
-      const email = verifiedEmails.find((each) => each === current?.email) ?? verifiedEmails[0];
+      const email = verifiedEmails.find((each) => each === known) ?? verifiedEmails[0];
       return { ...key, kind: "user", id: this.id, github, email };
     });
     return saved !== undefined;

@@ -1,0 +1,33 @@
+/** The rules for one notice: one alert, on its way to one receiver. */
+import type { Notice } from "../core/flow/alert.ts";
+import { SECOND } from "../core/runtime/clock.ts";
+import type { Organisation, ProjectItem } from "../core/store/organisation.ts";
+
+export const NOTICE_TIMEOUT = 10 * SECOND;
+
+/** Mail gets more, because SES throttles a new account to one mail a second. */
+const MAX_ATTEMPTS = { webhook: 3, mail: 5 };
+
+export interface Audience {
+  organisation: Organisation;
+  /** Where it happened. */
+  project?: ProjectItem;
+}
+
+export interface Setback {
+  /** A code or a status, for the log: never an address or a URL. */
+  reason: string;
+  /** Another attempt would end the same way. */
+  isFinal: boolean;
+}
+
+/** What is still owed after an attempt. */
+export function settle(notice: Notice, setback: Setback | undefined): Notice | undefined {
+  const attempts = notice.attempts + 1;
+  const isOver = !setback || setback.isFinal || attempts >= MAX_ATTEMPTS[notice.to ? "mail" : "webhook"];
+  return isOver ? undefined : { ...notice, attempts };
+}
+
+export function waitAfter(attempts: number): number {
+  return 5 ** attempts * SECOND;
+}

@@ -1,0 +1,29 @@
+import type { Alert } from "../core/flow/alert.ts";
+import { send } from "../core/outbound/send.ts";
+import { signatureHeaders } from "../core/outbound/signing.ts";
+import { isoTime } from "../core/runtime/clock.ts";
+import { AlertWebhookStore } from "../core/store/alert-webhook.ts";
+import { type Audience, NOTICE_TIMEOUT, type Setback } from "./notice.ts";
+
+/** Each attempt reads the webhook afresh, so a corrected URL gets the attempts that remain. */
+export async function postAlert(alert: Alert, { organisation, project }: Audience): Promise<Setback | undefined> {
+  const webhook = await new AlertWebhookStore(organisation).get();
+  if (!webhook) return { reason: "webhook_removed", isFinal: true };
+
+  const { id, type, occurredAt, data } = alert;
+  const body = Buffer.from(JSON.stringify({ type, occurred_at: isoTime(occurredAt), data }));
+  const { reply, failure } = await send(organisation.runtime, {
+    url: webhook.url,
+    method: "POST",
+    headers: {
+      "content-type": "application/json",
+      "user-agent": "Hookrail",
+      ...(project && { "x-hookrail-project": project.id }),
+      ...signatureHeaders({ signingSecret: webhook.secret }, id, body, organisation.now()),
+    },
+    body,
+    deadline: AbortSignal.timeout(NOTICE_TIMEOUT),
+    maxReplyBytes: 0,
+  });
+  return failure && { reason: reply ? `HTTP ${reply.status}` : failure.code, isFinal: false };
+}

@@ -1,0 +1,51 @@
+/** An alert as a mail. It is plain text, so names and reasons can carry no markup. */
+import type { Alert, AlertData, AlertType } from "../core/flow/alert.ts";
+import { isoTime } from "../core/runtime/clock.ts";
+
+const MAX_SUBJECT = 200;
+
+const route = ({ source, destination }: AlertData): string => `${source} to ${destination}`;
+
+const WORDS: Record<AlertType, (data: AlertData) => [headline: string, explanation: string]> = {
+  "connection.unhealthy": (data) => [
+    `Failing: ${route(data)}`,
+    `The last ${data.consecutive_failures} attempts on this connection failed. Hookrail keeps retrying.`,
+  ],
+  "connection.recovered": (data) => [`Recovered: ${route(data)}`, "This connection is delivering again."],
+  "connection.suspended": (data) => [
+    `Suspended: ${route(data)}`,
+    `Hookrail paused this connection after ${data.consecutive_failures} failed attempts in a row. Its events are ` +
+      "held, and none is lost. One is tried every 5 minutes, and the first success resumes the connection.",
+  ],
+  "webhook.quarantined": ({ source }) => [
+    `Quarantined: a request to ${source}`,
+    "A request was refused and kept in quarantine. Others to this source in the next 15 minutes raise no alert.",
+  ],
+  test: ({ message }) => ["Test alert", String(message)],
+};
+
+export function wordAlert(
+  { type, data, occurredAt }: Pick<Alert, "type" | "data" | "occurredAt">,
+  project: { id: string; name: string } | undefined,
+  appUrl: string,
+): { subject: string; text: string } {
+  const [headline, explanation] = WORDS[type](data);
+  const facts = Object.entries({
+    Project: project?.name,
+    Source: data.source,
+    Destination: data.destination,
+    Tenant: data.tenant,
+    Reason: data.reason,
+    Time: isoTime(occurredAt),
+  }).flatMap(([label, value]) => (value ? `${label}: ${oneLine(String(value))}` : []));
+  const page = data.connection_id ? `/connections/${data.connection_id}` : "/quarantine";
+  const link = project ? `${appUrl}${page}?project=${project.id}` : appUrl;
+  return {
+    subject: [...`[Hookrail] ${oneLine(headline)}`].slice(0, MAX_SUBJECT).join(""),
+    text: [explanation, "", ...facts, "", link, "", "You get this mail as an owner or admin.", ""].join("\n"),
+  };
+}
+
+function oneLine(text: string): string {
+  return text.replace(/[\p{Cc}\p{Zl}\p{Zp}]+/gu, " ");
+}

@@ -1,0 +1,78 @@
+import { found, invalid, Refusal } from "../../core/domain/refusal.ts";
+import { Members } from "../../core/store/members.ts";
+import { Organisation } from "../../core/store/organisation.ts";
+import { route, UPDATE } from "../route.ts";
+import * as Schema from "../schemas/teams.ts";
+import { presentMember, presentOrganisation } from "../team-views.ts";
+
+const resource = { wrapper: "organisation", resource: Schema.Organisation };
+
+export const organisationRoutes = [
+  route({
+    methods: ["POST"],
+    path: "/organisations",
+    permission: "admin",
+    sessionOnly: true,
+    summary: "Create an organisation, and own it",
+    body: { ...resource, schema: Schema.Named },
+    status: 201,
+    reply: Schema.OrganisationReply,
+    async handle({ runtime, actor, body }) {
+      const created = await Organisation.create(runtime, body.name, actor.id);
+      return { organisation: await presentOrganisation(created, { role: "owner", grants: [] }) };
+    },
+  }),
+  route({
+    methods: ["GET"],
+    path: "/organisation",
+    permission: "member",
+    summary: "Read the organisation, and your role in it",
+    reply: Schema.OrganisationReply,
+    async handle({ organisation, actor }) {
+      return { organisation: await presentOrganisation(organisation, actor) };
+    },
+  }),
+  route({
+    methods: UPDATE,
+    path: "/organisation",
+    permission: "admin",
+    summary: "Rename the organisation",
+    body: { ...resource, schema: Schema.Renamed },
+    reply: Schema.OrganisationReply,
+    async handle({ organisation, actor, body }) {
+      await organisation.change((current) => ({ ...current, name: body.name ?? current.name }));
+      return { organisation: await presentOrganisation(organisation, actor) };
+    },
+  }),
+  route({
+    methods: ["POST"],
+    path: "/organisation/ownership_transfer",
+    permission: "owner",
+    sessionOnly: true,
+    summary: "Make another member the owner, and become an admin",
+    body: { wrapper: "ownership_transfer", schema: Schema.OwnershipTransfer },
+    reply: Schema.MemberReply,
+    async handle({ organisation, actor, body }) {
+      const members = new Members(organisation);
+      const heir = found(await members.get(body.member_id), "Member");
+      if (heir.id === actor.id) throw invalid("member_id", "is the owner already");
+      if (!(await members.transferOwnership(actor.id, heir.id))) {
+        throw new Refusal("forbidden", "You are no longer the owner.");
+      }
+      return { member: await presentMember(organisation, { ...heir, role: "owner", grants: [] }) };
+    },
+  }),
+  route({
+    methods: ["DELETE"],
+    path: "/organisation/membership",
+    permission: "member",
+    sessionOnly: true,
+    summary: "Leave the organisation",
+    async handle({ organisation, actor }) {
+      if (actor.role === "owner") {
+        throw new Refusal("validation_failed", "The owner cannot leave. Transfer the ownership first.");
+      }
+      await new Members(organisation).remove(actor.id);
+    },
+  }),
+];

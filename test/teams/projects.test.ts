@@ -1,0 +1,94 @@
+import { expect, test } from "vitest";
+import { API_KEY } from "../support/client.ts";
+import { startGateway } from "../support/gateway.ts";
+import { startTeam } from "../support/people.ts";
+
+test("a member sees only the granted projects, each with its own role", async () => {
+  const { owner, project, join } = await startTeam();
+  const create = async (name) => (await owner.post("/projects", { name })).project;
+  const [staging, live] = [await create("Staging"), await create("Live")];
+  const grants = [
+    { project_id: live.id, role: "viewer" },
+    { project_id: staging.id, role: "editor" },
+  ];
+  const member = await join("member", { grants });
+  const write = async ({ id }) =>
+    (await member.call("POST", "/sources", { name: "A" }, { "x-hookrail-project": id })).status;
+  await owner.patch(`/projects/${live.id}`, { ...live, name: "Production" });
+  expect(await member.all("/projects")).toEqual([staging, { ...live, name: "Production", role: "viewer" }]);
+  expect((await member.call("GET", `/projects/${project.id}`)).status).toBe(404);
+  expect([await write(project), await write(live), await write(staging)]).toEqual([404, 403, 201]);
+
+  const [source] = await member.all("/sources");
+  await member.delete(`/sources/${source.id}`);
+  await owner.delete(`/projects/${staging.id}`);
+  expect(await write(staging)).toBe(404);
+  expect(await member.all("/sources")).toEqual([]);
+  expect((await owner.get(`/members/${member.id}`)).member.grants).toEqual([grants[0]]);
+});
+
+test("a project can be deleted only when it is empty and is not the last", async () => {
+  const gateway = await startGateway();
+  const [first] = await gateway.all("/projects");
+  const refusal = async () => (await gateway.call("DELETE", `/projects/${first.id}`)).body.error.message;
+  expect(await refusal()).toContain("at least one project");
+
+  await gateway.post("/projects", { name: "Spare" });
+  const source = await gateway.source();
+  const destination = await gateway.destination("https://receiver.example/hook");
+  await gateway.send(source);
+  expect(await refusal()).toContain("still has sources");
+  await gateway.delete(`/sources/${source.id}`);
+  expect(await refusal()).toContain("still has destinations");
+  await gateway.delete(`/destinations/${destination.id}`);
+  expect(await refusal()).toContain("still has stored requests");
+});
+
+test("deleting every project at once leaves one", async () => {
+  const gateway = await startGateway();
+  for (const name of ["A", "B", "C"]) await gateway.post("/projects", { name });
+  const projects = await gateway.all("/projects");
+  const replies = await Promise.all(projects.map(({ id }) => gateway.call("DELETE", `/projects/${id}`)));
+  expect(replies.map(({ status }) => status).sort()).toEqual([204, 204, 204, 422]);
+  expect(await gateway.all("/sources")).toEqual([]);
+});
+
+test("a key is shown once, stays inside its project and role, and stops when it is revoked", async () => {
+  const { gateway, owner, project, join } = await startTeam();
+  const admin = await join("admin", { role: "admin" });
+  const { project: own } = await owner.post("/projects", { name: "Own" });
+  const { api_key } = await admin.post("/api_keys", { api_key: { name: "CI", project_id: own.id, role: "editor" } });
+  expect(api_key).toMatchObject({ role: "editor", project_id: own.id, created_by: { id: admin.id, name: "admin" } });
+  await owner.delete(`/members/${admin.id}`);
+  expect(await owner.all("/api_keys?name=ci", "api_keys")).toEqual([{ ...api_key, key: undefined }]);
+
+  const script = gateway.as({ authorization: `Bearer ${api_key.key}` });
+  await script.source();
+  expect(await gateway.all("/sources")).toEqual([]);
+  expect((await script.call("GET", "/sources", undefined, { "x-hookrail-project": project.id })).status).toBe(404);
+
+  await owner.delete(`/api_keys/${api_key.id}`);
+  expect((await script.call("GET", "/sources")).status).toBe(401);
+  expect(await owner.all("/api_keys")).toMatchObject([{ name: "HOOKRAIL_API_KEY" }]);
+});
+
+test("half a limit never makes an admin's key, and a revoked key stays revoked after a restart", async () => {
+  const gateway = await startGateway();
+  const [{ id }] = await gateway.all("/projects");
+  for (const [fields, status] of [
+    [{ project_id: id }, 422],
+    [{ project_id: id, role: "admin" }, 422],
+    [{ project_id: "" }, 422],
+    [{ role: "viewer" }, 422],
+    [{ role: "owner" }, 422],
+    [{ project_id: "prj_0000000000000000", role: "viewer" }, 404],
+  ]) {
+    expect((await gateway.call("POST", "/api_keys", { name: "A", ...fields })).status).toBe(status);
+  }
+  const keys = await gateway.all("/api_keys");
+  expect(keys).toHaveLength(1);
+
+  await gateway.delete(`/api_keys/${keys[0].id}`);
+  await gateway.restart();
+  expect((await gateway.as({ authorization: `Bearer ${API_KEY}` }).call("GET", "/sources")).status).toBe(401);
+});
