@@ -1,0 +1,89 @@
+import { Duration } from "aws-cdk-lib";
+import { type ISecurityGroup, SecurityGroup, SubnetType } from "aws-cdk-lib/aws-ec2";
+import { ManagedPolicy, Role, ServicePrincipal } from "aws-cdk-lib/aws-iam";
+import { Architecture, Code, Function as Lambda, RecursiveLoop, Runtime } from "aws-cdk-lib/aws-lambda";
+import { Construct } from "constructs";
+import { QUEUE_NAMES } from "../../functions/core/queues/names.ts";
+import { FUNCTIONS, type FunctionName, QUEUES } from "../topology.ts";
+import { acknowledge } from "./acknowledge.ts";
+import { bundleFolder } from "./assets.ts";
+import { grantsOf } from "./grants.ts";
+import { newLogGroup } from "./log-group.ts";
+import type { Messaging } from "./messaging.ts";
+import type { HookrailProps } from "./props.ts";
+import type { Storage } from "./storage.ts";
+
+export interface FunctionsProps {
+  config: HookrailProps;
+  storage: Storage;
+  messaging: Messaging;
+  environment: Record<string, string>;
+}
+
+/** Only these join a VPC, so that receiving a webhook never depends on it. */
+const CALLS_USERS_URLS: FunctionName[] = ["deliver", "api", "alerts"];
+
+/** The Lambda functions, each with a role of its own, and the queues that feed them. */
+export class Functions extends Construct {
+  readonly all: Record<FunctionName, Lambda>;
+  /** What private destinations see requests come from. Only with a VPC. */
+  readonly securityGroup?: ISecurityGroup;
+
+  constructor(scope: Construct, id: string, props: FunctionsProps) {
+    super(scope, id);
+    const { vpc, workerConcurrency } = props.config;
+    this.securityGroup =
+      vpc && new SecurityGroup(this, "Outbound", { vpc, description: "Outbound requests of Hookrail" });
+    const functions = (Object.keys(FUNCTIONS) as FunctionName[]).map((name) => [name, this.#newFunction(name, props)]);
+    this.all = Object.fromEntries(functions);
+    acknowledge(this, { L1: "The runtime is the Node release that the bundles are built for and tested on." });
+
+    for (const name of QUEUE_NAMES) {
+      const { worker, batchSize, maxConcurrency } = QUEUES[name];
+      this.all[worker].addEventSourceMapping(name, {
+        eventSourceArn: props.messaging.queues[name].queueArn,
+        batchSize,
+        // The cap is on the queue: a new account may not reserve concurrency at all.
+        maxConcurrency: (worker === "deliver" && workerConcurrency) || maxConcurrency,
+        reportBatchItemFailures: true,
+      });
+    }
+  }
+
+  #newFunction(name: FunctionName, { config, storage, messaging, environment }: FunctionsProps): Lambda {
+    const logGroup = newLogGroup(this, `${name}Logs`, config);
+    const role = new Role(this, `${name}Role`, { assumedBy: new ServicePrincipal("lambda.amazonaws.com") });
+    logGroup.grantWrite(role);
+    for (const statement of grantsOf(name, storage, messaging, config)) role.addToPolicy(statement);
+    acknowledge(role, {
+      IAM5: "Names made at run time: objects of our bucket, schedules of our group, SES identities under one sender.",
+    });
+
+    const securityGroup = CALLS_USERS_URLS.includes(name) ? this.securityGroup : undefined;
+    if (securityGroup) {
+      role.addManagedPolicy(ManagedPolicy.fromAwsManagedPolicyName("service-role/AWSLambdaVPCAccessExecutionRole"));
+      acknowledge(role, { IAM4: "Lambda needs this policy to manage the function's network interfaces." });
+    }
+
+    const isWorker = Object.values(QUEUES).some(({ worker }) => worker === name);
+    return new Lambda(this, name, {
+      description: `Hookrail ${name}`,
+      runtime: Runtime.NODEJS_24_X,
+      architecture: Architecture.ARM_64,
+      code: Code.fromAsset(bundleFolder(name)),
+      handler: "handler.handler",
+      memorySize: FUNCTIONS[name].memoryMb,
+      timeout: Duration.seconds(FUNCTIONS[name].timeoutSeconds),
+      role,
+      logGroup,
+      environment,
+      // Workers queue their own next step. By default Lambda would silently cut such a chain at about 16 hops.
+      recursiveLoop: isWorker ? RecursiveLoop.ALLOW : undefined,
+      ...(securityGroup && {
+        vpc: config.vpc,
+        vpcSubnets: config.vpcSubnets ?? { subnetType: SubnetType.PRIVATE_WITH_EGRESS },
+        securityGroups: [securityGroup],
+      }),
+    });
+  }
+}

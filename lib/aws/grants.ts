@@ -1,0 +1,91 @@
+/** What each function may do on AWS. `test/aws/permissions.test.ts` holds this against the calls that they make. */
+import { Stack } from "aws-cdk-lib";
+import { PolicyStatement } from "aws-cdk-lib/aws-iam";
+import { QUEUE_NAMES, type QueueName } from "../../functions/core/queues/names.ts";
+import { type FunctionName, QUEUES, TABLE } from "../topology.ts";
+import type { Messaging } from "./messaging.ts";
+import type { HookrailProps } from "./props.ts";
+import type { Storage } from "./storage.ts";
+
+interface Needs {
+  table: ("BatchGetItem" | "Query" | "PutItem" | "UpdateItem" | "DeleteItem" | "BatchWriteItem")[];
+  objects: ("GetObject" | "PutObject" | "DeleteObject")[];
+  sendsTo: readonly QueueName[];
+  /** Reads the due index and the queues' depths, and lists the bucket. */
+  sweeps?: true;
+  schedules?: true;
+  mails?: true;
+  signsIn?: true;
+}
+
+const ITEMS = ["BatchGetItem", "Query", "PutItem", "UpdateItem", "DeleteItem"] as const;
+
+const NEEDS: Record<FunctionName, Needs> = {
+  ingest: { table: [...ITEMS], objects: ["PutObject"], sendsTo: ["deliveries", "jobs", "alerts"] },
+  api: {
+    table: [...ITEMS, "BatchWriteItem"],
+    objects: ["GetObject", "PutObject"],
+    sendsTo: QUEUE_NAMES,
+    signsIn: true,
+  },
+  deliver: { table: [...ITEMS], objects: ["GetObject", "PutObject"], sendsTo: QUEUE_NAMES, schedules: true },
+  jobs: {
+    table: [...ITEMS, "BatchWriteItem"],
+    objects: ["GetObject", "PutObject", "DeleteObject"],
+    sendsTo: QUEUE_NAMES,
+    sweeps: true,
+  },
+  alerts: { table: ["BatchGetItem", "Query", "PutItem"], objects: [], sendsTo: ["alerts"], mails: true },
+};
+
+export function grantsOf(
+  name: FunctionName,
+  { table, bucket, key }: Storage,
+  messaging: Messaging,
+  { mailFrom, githubSecretArn }: HookrailProps,
+): PolicyStatement[] {
+  const needs = NEEDS[name];
+  const stack = Stack.of(messaging);
+  const arnsOf = (names: readonly QueueName[]): string[] => names.map((queue) => messaging.queues[queue].queueArn);
+  const statements: PolicyStatement[] = [];
+  const allow = (service: string, actions: string[], resources: string[], equals?: Record<string, string>): void => {
+    if (actions.length === 0 || resources.length === 0) return;
+    const conditions = equals && { StringEquals: equals };
+    statements.push(
+      new PolicyStatement({ actions: actions.map((each) => `${service}:${each}`), resources, conditions }),
+    );
+  };
+
+  allow("secretsmanager", ["GetSecretValue"], [key.secretArn]);
+  allow("dynamodb", needs.table, [table.tableArn]);
+  allow("s3", needs.objects, [bucket.arnForObjects("*")]);
+  allow("sqs", ["SendMessage"], arnsOf(needs.sendsTo));
+  // For Lambda's pollers, and for a worker that serves its queue while it waits.
+  const served = QUEUE_NAMES.filter((queue) => QUEUES[queue].worker === name);
+  allow("sqs", ["ReceiveMessage", "DeleteMessage", "GetQueueAttributes"], arnsOf(served));
+
+  if (needs.sweeps) {
+    allow("dynamodb", ["Query"], [`${table.tableArn}/index/${TABLE.dueIndex.name}`]);
+    allow("sqs", ["GetQueueAttributes"], arnsOf(QUEUE_NAMES));
+  }
+  // To a reader that may not list the bucket, S3 reports a pruned object as forbidden instead of missing.
+  if (needs.sweeps || needs.objects.includes("GetObject")) allow("s3", ["ListBucket"], [bucket.bucketArn]);
+  if (needs.schedules) {
+    const resourceName = `${messaging.scheduleGroup.ref}/*`;
+    allow(
+      "scheduler",
+      ["CreateSchedule"],
+      [stack.formatArn({ service: "scheduler", resource: "schedule", resourceName })],
+    );
+    allow("iam", ["PassRole"], [messaging.scheduleRole.roleArn], { "iam:PassedToService": "scheduler.amazonaws.com" });
+  }
+  if (needs.mails && mailFrom) {
+    // SES checks the sender's address or domain, its default configuration set, and in the sandbox each recipient.
+    const resources = ["identity", "configuration-set"].map((resource) =>
+      stack.formatArn({ service: "ses", resource, resourceName: "*" }),
+    );
+    allow("ses", ["SendEmail"], resources, { "ses:FromAddress": /<(.*)>/.exec(mailFrom)?.[1] ?? mailFrom });
+  }
+  if (needs.signsIn && githubSecretArn) allow("secretsmanager", ["GetSecretValue"], [githubSecretArn]);
+  return statements;
+}

@@ -1,0 +1,88 @@
+import { CfnOutput, Names, Stack } from "aws-cdk-lib";
+import type { ITable } from "aws-cdk-lib/aws-dynamodb";
+import type { ISecurityGroup } from "aws-cdk-lib/aws-ec2";
+import type { IFunction } from "aws-cdk-lib/aws-lambda";
+import type { IBucket } from "aws-cdk-lib/aws-s3";
+import type { ISecret } from "aws-cdk-lib/aws-secretsmanager";
+import type { ITopic } from "aws-cdk-lib/aws-sns";
+import { Construct } from "constructs";
+import { Alarms } from "./alarms.ts";
+import { Chores } from "./chores.ts";
+import { readConfig } from "./config.ts";
+import { newDashboard } from "./dashboard.ts";
+import { environmentOf } from "./environment.ts";
+import { Functions } from "./functions.ts";
+import { Gateway } from "./gateway.ts";
+import { Messaging } from "./messaging.ts";
+import type { HookrailProps } from "./props.ts";
+import { Site } from "./site.ts";
+import { Storage } from "./storage.ts";
+
+/** The whole webhook gateway. The ids of its children name deployed resources, so they never change. */
+export class Hookrail extends Construct {
+  /** Base of ingest URLs. */
+  readonly ingestUrl: string;
+  /** The admin app, and the API under `/api/v1`. */
+  readonly appUrl: string;
+  readonly table: ITable;
+  readonly bucket: IBucket;
+  readonly key: ISecret;
+  readonly alarmTopic: ITopic;
+  readonly functions: Record<"ingest" | "api" | "deliver" | "jobs" | "alerts", IFunction>;
+  /** With a `vpc`, what private destinations must admit. */
+  readonly securityGroup?: ISecurityGroup;
+
+  constructor(scope: Construct, id: string, props: HookrailProps = {}) {
+    super(scope, id);
+    const config = readConfig(this, props);
+    const storage = new Storage(this, "Storage", config);
+    const messaging = new Messaging(this, "Messaging");
+    const gateway = new Gateway(this, "Gateway", config);
+    const site = new Site(this, "Site", config, gateway.host);
+
+    const environment = environmentOf(config, storage, messaging, { ingestUrl: gateway.url, appUrl: site.url });
+    const { all: functions, securityGroup } = new Functions(this, "Functions", {
+      config,
+      storage,
+      messaging,
+      environment,
+    });
+    gateway.route(functions);
+    new Chores(this, "Chores", messaging, functions.jobs);
+
+    const { queues, deadLetters } = messaging;
+    const watched = { tableName: storage.table.tableName, api: gateway.api, functions, queues, deadLetters };
+    const alarms = new Alarms(this, "Alarms", config, watched);
+    newDashboard(this, "Dashboard", watched, alarms.all);
+
+    this.ingestUrl = gateway.url;
+    this.appUrl = site.url;
+    this.table = storage.table;
+    this.bucket = storage.bucket;
+    this.key = storage.key;
+    this.alarmTopic = alarms.topic;
+    this.functions = functions;
+    this.securityGroup = securityGroup;
+
+    this.#output({
+      IngestUrl: this.ingestUrl,
+      AppUrl: this.appUrl,
+      OperatorFunction: functions.api.functionName,
+      KeptTableName: this.table.tableName,
+      KeptBucketName: this.bucket.bucketName,
+      KeptKeySecretArn: this.key.secretArn,
+      AlarmTopicArn: this.alarmTopic.topicArn,
+      IngestDomainTarget: gateway.domain?.regionalDomainName,
+      AppDomainTarget: config.appDomain && site.distribution.distributionDomainName,
+      SecurityGroupId: securityGroup?.securityGroupId,
+    });
+  }
+
+  /** Scripts read outputs by their exact names, so these belong to the stack. A name that is taken gets a prefix. */
+  #output(values: Record<string, string | undefined>): void {
+    const stack = Stack.of(this);
+    for (const [name, value] of Object.entries(values)) {
+      if (value) new CfnOutput(stack, stack.node.tryFindChild(name) ? Names.uniqueId(this) + name : name, { value });
+    }
+  }
+}

@@ -1,0 +1,46 @@
+import type { IVpc, SubnetSelection } from "aws-cdk-lib/aws-ec2";
+import type { RetentionDays } from "aws-cdk-lib/aws-logs";
+
+/** All optional. One that is not given is read from the CDK context of the same name, except `vpcSubnets`. */
+export interface HookrailProps {
+  /** The person whose verified GitHub email makes them the first owner. */
+  readonly ownerEmail?: string;
+  /** A host name for ingest URLs, such as `hooks.example.com`. Needs `ingestCertificateArn`. */
+  readonly ingestDomain?: string;
+  /** An ACM certificate for `ingestDomain`, in the stack's region. */
+  readonly ingestCertificateArn?: string;
+  /** A host name for the admin app and the API. Needs `appCertificateArn`. */
+  readonly appDomain?: string;
+  /** An ACM certificate for `appDomain`, in us-east-1. */
+  readonly appCertificateArn?: string;
+  /** The full ARN of a secret that holds `{"client_id", "client_secret"}` of a GitHub OAuth app. */
+  readonly githubSecretArn?: string;
+  /** For GitHub Enterprise. @default "https://github.com" */
+  readonly githubUrl?: string;
+  /** For GitHub Enterprise. @default "https://api.github.com" */
+  readonly githubApiUrl?: string;
+  /** The sender of alert mail, verified in SES. Without it no mail is sent. */
+  readonly mailFrom?: string;
+  /** Subscribed to the alarm topic. */
+  readonly alarmEmail?: string;
+  /** Where the alarms' links lead. @default "docs/runbook.md" */
+  readonly runbookUrl?: string;
+  /** Non-public ranges that deliveries may reach. In context, also one comma-separated string. @default none */
+  readonly allowCidrs?: string[];
+  /** The functions that call destinations run in it. In context, the id of a VPC to look up. */
+  readonly vpc?: IVpc;
+  /** They need a route to the internet. @default the private subnets with egress */
+  readonly vpcSubnets?: SubnetSelection;
+  /** How many workers each delivery queue may run at once, 2 to 1000. @default what suits a new account's quota */
+  readonly workerConcurrency?: number;
+  /** Requests a second that API Gateway lets through to ingest. @default 2000 */
+  readonly ingestRateLimit?: number;
+  /** Requests a second that API Gateway lets through to the REST API. @default 300 */
+  readonly apiRateLimit?: number;
+  /** @default 30 */
+  readonly logRetentionDays?: RetentionDays;
+  /** Adopts the data that an earlier stack kept. Give all three, from that stack's outputs. */
+  readonly existingTableName?: string;
+  readonly existingBucketName?: string;
+  readonly existingKeySecretArn?: string;
+}
