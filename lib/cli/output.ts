@@ -36,6 +36,11 @@ export class Output {
     console.log(this.#isJson ? harmless(JSON.stringify(result)) : lines.map(render).join("\n"));
   }
 
+  /** For people only: a script gets it all in the result. */
+  progress(...lines: Line[]): void {
+    if (!this.#isJson) this.print({}, ...lines);
+  }
+
   /** For people only, and kept out of what a script captures. */
   note(text: string): void {
     if (!this.#isJson) console.error(harmless(text));

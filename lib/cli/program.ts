@@ -3,13 +3,15 @@ import { Refusal } from "../../functions/core/domain/refusal.ts";
 import manifest from "../../package.json" with { type: "json" };
 import { StartupError } from "../local/startup-error.ts";
 import { apiKeyCommand } from "./api-key.ts";
+import { doctorCommand } from "./doctor.ts";
 import { CommandError, EXIT } from "./errors.ts";
 import { listenCommand } from "./listen.ts";
 import { loginLinkCommand } from "./login-link.ts";
 import { Output } from "./output.ts";
+import { sendCommand } from "./send.ts";
 import { startCommand } from "./start.ts";
 
-const COMMANDS = [startCommand, listenCommand, loginLinkCommand, apiKeyCommand];
+const COMMANDS = [startCommand, listenCommand, sendCommand, loginLinkCommand, apiKeyCommand, doctorCommand];
 
 const EPILOGUE = `
 Examples:

@@ -1,0 +1,116 @@
+/** What the checks work with: the gateway, and temporary sources and destinations on it. */
+import { randomBytes } from "node:crypto";
+import { setTimeout } from "node:timers/promises";
+import type { z } from "zod";
+import type * as Events from "../../../functions/api/schemas/events.ts";
+import { SECOND } from "../../../functions/core/runtime/clock.ts";
+import { type Api, exchange, type Reply, type Source } from "../api.ts";
+import { CommandError } from "../errors.ts";
+
+export type Attempt = z.output<typeof Events.Attempt>;
+export type Event = z.output<typeof Events.EventDetail>;
+
+export interface BenchOptions {
+  slow?: boolean;
+  stack?: string;
+  region?: string;
+}
+
+export interface Webhook {
+  body: Buffer | string;
+  headers?: Record<string, string>;
+  /** A path and a query, after the ingest URL. */
+  rest?: string;
+}
+
+export class Bench {
+  readonly api: Api;
+  readonly options: BenchOptions;
+  /** Everything made here has this name, so that it is found even if the reply to its creation was lost. */
+  readonly name = `hookrail doctor ${randomBytes(4).toString("hex")}`;
+  readonly #stopping: AbortSignal;
+  #inbox: Source | undefined;
+  #hasMade = false;
+
+  constructor(api: Api, options: BenchOptions, stopping: AbortSignal) {
+    this.api = api;
+    this.options = options;
+    this.#stopping = stopping;
+  }
+
+  /** A request without the API key. */
+  visit(path: string, headers?: Record<string, string>): Promise<Reply> {
+    return exchange(this.api.base + path, { headers, signal: this.#stopping });
+  }
+
+  /** A source with no connections. */
+  async inbox(): Promise<Source> {
+    this.#inbox ??= await this.#source();
+    return this.#inbox;
+  }
+
+  /** A new source that delivers to the inbox's ingest URL: the one address that the gateway is sure to reach. */
+  async relay(connection: object = {}): Promise<Source> {
+    const [{ url }, source] = [await this.inbox(), await this.#source()];
+    const fields = { name: this.name, url, timeout_seconds: 30 };
+    const { destination } = await this.api.call<{ destination: { id: string } }>("POST", "/destinations", fields);
+    await this.api.call("POST", "/connections", {
+      source_id: source.id,
+      destination_id: destination.id,
+      ...connection,
+    });
+    return source;
+  }
+
+  /** `id` is null unless the webhook was stored. */
+  async post({ url }: Source, { body, headers, rest = "" }: Webhook): Promise<Reply & { id: string | null }> {
+    const init = { method: "POST", body, headers: { "content-type": "application/json", ...headers } };
+    const reply = await exchange(url + rest, { ...init, signal: this.#stopping });
+    return { ...reply, id: reply.headers.get("x-hookrail-event-id") };
+  }
+
+  /** Gives the event's id. */
+  async send(source: Source, webhook: Webhook): Promise<string> {
+    const { id, status } = await this.post(source, webhook);
+    if (id) return id;
+    throw new CommandError("failed", `Ingest answered HTTP ${status}, and named no stored event.`);
+  }
+
+  async event(id: string): Promise<Event> {
+    return (await this.api.call<{ event: Event }>("GET", `/events/${id}`)).event;
+  }
+
+  async holds(eventId: string, body: Buffer | string): Promise<boolean> {
+    return (await this.api.request("GET", `/events/${eventId}/body`)).bytes.equals(Buffer.from(body));
+  }
+
+  /** Waits until there are `count` attempts or the time is up, and gives those that there are. */
+  async attempts(
+    eventId: string,
+    count: number,
+    within: number,
+    meanwhile?: () => Promise<unknown>,
+  ): Promise<Attempt[]> {
+    const deadline = Date.now() + within;
+    for (;;) {
+      const { attempts } = await this.api.call<{ attempts: Attempt[] }>("GET", `/events/${eventId}/attempts`);
+      if (attempts.length >= count || Date.now() > deadline) return attempts;
+      await Promise.all([meanwhile?.(), setTimeout(SECOND / 2, undefined, { signal: this.#stopping })]);
+    }
+  }
+
+  /** Removes all that was made. Connections go with their ends. */
+  async clear(): Promise<void> {
+    if (!this.#hasMade) return;
+    for (const list of ["sources", "destinations"] as const) {
+      for (const { id } of await this.api.named<{ id: string }>(list, this.name)) {
+        await this.api.call("DELETE", `/${list}/${id}`);
+      }
+    }
+  }
+
+  async #source(): Promise<Source> {
+    this.#hasMade = true;
+    return (await this.api.call<{ source: Source }>("POST", "/sources", { name: this.name })).source;
+  }
+}

@@ -1,0 +1,106 @@
+/** The queues, the workers and Scheduler. The sweeper hides a fault in any of them, so lateness is what gives it away. */
+import { MINUTE, SECOND } from "../../../functions/core/runtime/clock.ts";
+import { HINT_GRACE } from "../../../functions/core/store/item.ts";
+import type { Attempt, Bench } from "./bench.ts";
+import { type Check, fail, pass, skipped, warn } from "./check.ts";
+import { BINARY, EVERY_BYTE } from "./ingest.ts";
+
+/** Long enough for the sweeper to step in. */
+const PATIENCE = 2 * MINUTE;
+
+/** Lambda's loop detection, unless it is off, stops a chain at about 16. */
+const CHAIN = 22;
+
+/** Fails some events on purpose, with no request to anyone. */
+const PICKY = `function transform(request) {
+  if (request.body.fail) throw new Error("hookrail doctor fails this on purpose");
+  return {};
+}`;
+
+const FAILING = { body: '{"fail":true}' };
+const WORKERS = "Read the deliver function's log, and check that its queue triggers are enabled.";
+
+export const delivery: Check = {
+  name: "delivery",
+  needs: "ingest",
+  async run(bench) {
+    const id = await bench.send(await bench.relay(), { body: EVERY_BYTE, headers: BINARY });
+    const [attempt] = await bench.attempts(id, 1, PATIENCE);
+    if (!attempt) return fail("An event was stored, but no attempt followed in two minutes.", WORKERS);
+    if (attempt.error) {
+      return fail(`A delivery failed: ${attempt.error}`, "In a VPC, the functions need a route to the internet.");
+    }
+    const arrival = JSON.parse(attempt.response_body ?? "{}").id;
+    if (!(await bench.holds(arrival, EVERY_BYTE))) {
+      return fail("A delivery arrived changed.", "Look for a proxy between the deliver function and the internet.");
+    }
+    const wait = Date.parse(attempt.attempted_at) - Date.parse((await bench.event(id)).received_at);
+    if (wait < HINT_GRACE) return pass(`An event was delivered unchanged, ${wait} ms after it came.`);
+    return warn(`An event was delivered, but only after ${seconds(wait)}.`, `Unless there is a backlog: ${WORKERS}`);
+  },
+};
+
+export const transforms: Check = {
+  name: "transforms",
+  needs: "delivery",
+  async run(bench) {
+    const source = await bench.relay({
+      transformation: "function transform(r) { return { body: { n: r.body.n + 1 } }; }",
+    });
+    const [attempt] = await bench.attempts(await bench.send(source, { body: '{"n":1}' }), 1, PATIENCE);
+    if (attempt?.transformed_body === '{"n":2}') return pass("A transform runs.");
+    return fail(`A transform did not run: ${attempt?.error ?? "no attempt shows its output."}`, WORKERS);
+  },
+};
+
+export const retryChain: Check = {
+  name: "retry_chain",
+  needs: "transforms",
+  async run(bench) {
+    const source = await bench.relay(failingEvery(1, CHAIN));
+    // Successes in between keep the connection healthy, so that nobody is alerted.
+    const succeed = (): Promise<string> => bench.send(source, { body: "{}" });
+    const attempts = await bench.attempts(await bench.send(source, FAILING), CHAIN, 2 * PATIENCE, succeed);
+    const advice = "Check that the deliver function's recursive loop detection is set to Allow.";
+    if (attempts.length < CHAIN) return fail(`Retries stopped after ${attempts.length} of ${CHAIN} attempts.`, advice);
+    const longest = Math.max(...gaps(attempts));
+    if (longest < HINT_GRACE) return pass(`${CHAIN} attempts ran, each queued by the one before.`);
+    return warn(`${CHAIN} attempts ran, but one waited ${seconds(longest)} in place of 1.`, advice);
+  },
+};
+
+export const scheduler: Check = {
+  name: "scheduler",
+  needs: "transforms",
+  async run(bench) {
+    if (!bench.options.slow) return skipped("A retry through Scheduler takes about 18 minutes.", "Add --slow.");
+    const id = await bench.send(await bench.relay(failingEvery(16 * 60, 2)), FAILING);
+    const dueAt = await retryTime(bench, id);
+    const [, retry] = await bench.attempts(id, 2, 22 * MINUTE);
+    const advice =
+      "Look for a fault in the deliver function's log, and for messages in the schedules' dead-letter queue.";
+    if (!retry) return fail("A retry that was due after 16 minutes never ran.", advice);
+    const late = Date.parse(retry.attempted_at) - dueAt;
+    // Scheduler may take a minute to fire, and the sweeper waits that long and its usual grace.
+    if (late < MINUTE + HINT_GRACE) return pass(`A retry after 16 minutes ran within ${seconds(late)} of its time.`);
+    return warn(`A retry ran ${seconds(late)} late, so it was the sweeper that found it, and not Scheduler.`, advice);
+  },
+};
+
+function failingEvery(interval: number, attempts: number): object {
+  return { transformation: PICKY, retry_policy: { strategy: "linear", interval, max_attempts: attempts } };
+}
+
+async function retryTime(bench: Bench, eventId: string): Promise<number> {
+  await bench.attempts(eventId, 1, PATIENCE);
+  return Date.parse((await bench.event(eventId)).deliveries[0]?.next_attempt_at ?? "");
+}
+
+function gaps(attempts: Attempt[]): number[] {
+  const times = attempts.map(({ attempted_at }) => Date.parse(attempted_at));
+  return times.map((time, index) => time - (times[index - 1] ?? time));
+}
+
+function seconds(ms: number): string {
+  return `${Math.ceil(ms / SECOND)} s`;
+}

@@ -1,0 +1,54 @@
+import type { Command } from "commander";
+import { Api } from "./api.ts";
+import type { BenchOptions } from "./checks/bench.ts";
+import type { Status } from "./checks/check.ts";
+import type { Result } from "./checks/examination.ts";
+import { CommandError } from "./errors.ts";
+import { interruption } from "./interruption.ts";
+import { command, projectOption, regionOption, stackOption } from "./options.ts";
+import { type Line, Output } from "./output.ts";
+
+interface Options extends BenchOptions {
+  json?: boolean;
+  project?: string;
+}
+
+const COLOURS = { pass: "green", warn: "yellow", fail: "red", skipped: "gray" } as const;
+
+export function doctorCommand(): Command {
+  return command("doctor", "Check a running gateway from end to end. It takes about a minute.", [
+    "export HOOKRAIL_API_KEY=$(hookrail api-key --stack Hookrail)",
+    "hookrail doctor https://d111111abcdef8.cloudfront.net --stack Hookrail",
+  ])
+    .argument("[url]", "the stack's AppUrl (default: HOOKRAIL_URL, or else the local gateway)")
+    .option("--slow", "also wait about 18 minutes for a retry through EventBridge Scheduler")
+    .addOption(stackOption("also check the AWS account's limits, with your AWS credentials"))
+    .addOption(regionOption())
+    .addOption(projectOption())
+    .action(doctor);
+}
+
+async function doctor(url: string | undefined, options: Options): Promise<void> {
+  const api = new Api({ ...options, url: url ?? process.env.HOOKRAIL_URL });
+  const [{ Bench }, { examine }] = await Promise.all([import("./checks/bench.ts"), import("./checks/examination.ts")]);
+  const output = new Output(options);
+  const stopping = interruption();
+  const checks: Result[] = [];
+  for await (const result of examine(new Bench(api, options, stopping), stopping)) {
+    checks.push(result);
+    output.progress(...linesOf(result));
+  }
+
+  const named = (status: Status): string[] => checks.filter((each) => each.status === status).map(({ name }) => name);
+  const counts = (Object.keys(COLOURS) as Status[]).map((status) => `${named(status).length} ${status}`);
+  const failed = named("fail");
+  output.print({ url: api.base, ok: failed.length === 0 && !stopping.aborted, checks }, "", counts.join(", "));
+  if (stopping.aborted) throw new CommandError("failed", "Stopped before the last check.");
+  if (failed.length === 0) return;
+  throw new CommandError(failed.includes("gateway") ? "unreachable" : "failed", `Failed: ${failed.join(", ")}.`);
+}
+
+function linesOf({ name, status, detail, advice }: Result): Line[] {
+  const line = [{ colour: COLOURS[status], text: status.padEnd(9) }, name.padEnd(16), detail];
+  return advice ? [line, " ".repeat(25) + advice] : [line];
+}
