@@ -1,0 +1,120 @@
+/** The figures as the Markdown table of docs/performance.md. A row whose part did not run is left out. */
+import { availableParallelism, totalmem } from "node:os";
+
+type Row = [figure: string, result: string, target?: string, isMet?: boolean];
+
+const usd = (value: number) => `$${value.toFixed(2)}`;
+const number = (value: number, digits = 0) =>
+  value.toLocaleString("en-US", { minimumFractionDigits: digits, maximumFractionDigits: digits });
+
+const UNIT_NAMES = {
+  apiRequests: "API Gateway requests",
+  invocations: "invocations",
+  sqsRequests: "SQS requests",
+  sqsFifoRequests: "FIFO requests",
+  tableWrites: "table write units",
+  indexWrites: "index write units",
+  reads: "read units",
+  s3Writes: "S3 writes",
+  s3Reads: "S3 reads",
+  schedules: "schedules",
+  secretReads: "reads of the key",
+};
+
+export function report(figures) {
+  const rows = [costRows, throughputRows, coldImportRows, scalingRows, timingRows].flatMap((of) => of(figures));
+  const lines = rows.map(([figure, result, target = "", isMet = true]) => {
+    return `| ${figure} | ${result} | ${target}${isMet ? "" : " (**missed**)"} |`;
+  });
+  const machine = `${availableParallelism()} cores (${process.arch}) and ${number(totalmem() / 2 ** 30)} GB`;
+  return [
+    `Measured on ${new Date().toISOString().slice(0, 10)} with Node ${process.versions.node}, on ${machine}.\n`,
+    "| Figure | Result | Target |",
+    "| --- | --- | --- |",
+    ...lines,
+  ].join("\n");
+}
+
+function listed(parts: Record<string, number>) {
+  const shown = Object.entries(parts).filter(([name]) => name !== "total");
+  return shown.map(([name, value]) => `${name.replace("lambda", "Lambda").replace("_", " ")} ${usd(value)}`).join(", ");
+}
+
+function costRows({ cost, round_trips_before_ack: trips }): Row[] {
+  if (!cost) return [];
+  const { busy, unbatched, light, other_usd_per_million: other, idle_usd_per_month: idle } = cost;
+  const charges = (figure: string, { usd_per_million: price }): Row => [figure, usd(price), "$13 at most", price <= 13];
+  const units = Object.entries(UNIT_NAMES).filter(([name]) => busy.units_per_event[name] >= 0.005);
+  return [
+    charges(`Request charges for a million events, in SQS batches of ${number(busy.messages_per_batch, 1)}`, busy),
+    ["… by stage", listed(busy.usd_by_stage)],
+    [
+      "… units for one event",
+      units.map(([name, text]) => `${number(busy.units_per_event[name], 2)} ${text}`).join(", "),
+    ],
+    charges("… if every batch holds one message", unbatched),
+    ...(light ? [charges("… if they come evenly over a month", light)] : []),
+    ["Other charges for a million events, estimated", `${usd(other.busy.total)}: ${listed(other.busy)}`],
+    ["… if every batch holds one message", `${usd(other.unbatched.total)}: ${listed(other.unbatched)}`],
+    ["Idle bill for a month, estimated", `${usd(idle.total)}: ${listed(idle)}`],
+    ["AWS round trips in sequence before the 200", String(trips), "3 at most", trips <= 3],
+  ];
+}
+
+function throughputRows(figures): Row[] {
+  const { throughput_vs_floor: ratio, events_per_second: rates, cpu_ms_per_event: cpu, peak_rss_mb: rss } = figures;
+  if (!rates) return [];
+  const rounds = figures.throughput_vs_floor_by_round;
+  const spread = `rounds from ${number(Math.min(...rounds), 2)} to ${number(Math.max(...rounds), 2)}`;
+  const against = (rival: number) =>
+    `${number(rates.gateway / rival, 2)} (${number(rates.gateway)} against ${number(rival)})`;
+  const latency = ({ p50, p99 }) => `p50 ${number(p50)} ms, p99 ${number(p99)} ms`;
+  return [
+    ["Events a second, against the bare pipeline", `${against(rates.floor)}; ${spread}`, "0.6 or more", ratio >= 0.6],
+    ["… against Debian's `webhook`", rates.webhook ? against(rates.webhook) : "not installed"],
+    ["CPU for one event, emulators included", `${number(cpu.gateway, 1)} ms against ${number(cpu.floor, 1)} ms`],
+    ["Receipt to delivery, at 20 events a second", latency(figures.latency_ms.light)],
+    ["… with 16 senders at full speed", latency(figures.latency_ms.saturated)],
+    ["Peak memory of the local process", `${number(rss)} MB`, "under 600 MB", rss < 600],
+  ];
+}
+
+function coldImportRows({ cold_import_vs_floor: ratio, cold_import_ms: ms }): Row[] {
+  if (!ms) return [];
+  const result = `${number(ratio, 2)} (${number(ms.ingest)} ms against ${number(ms.floor)} ms)`;
+  return [["Cold import of ingest, against a bare handler", result, "1.5 at most", ratio <= 1.5]];
+}
+
+function scalingRows({ scaling }): Row[] {
+  if (!scaling) return [];
+  const row = (figure: string, { ratio, large_ms, small_ms }): Row => {
+    const result = `${number(ratio, 2)} (${number(large_ms, 1)} ms against ${number(small_ms, 1)} ms)`;
+    return [figure, result, "1.5 at most", ratio <= 1.5];
+  };
+  const sizes = `${number(scaling.events)} stored events, against ${number(scaling.events / 10)}`;
+  return [
+    row(`First events page at ${sizes}`, scaling.events_page),
+    row("… metrics", scaling.metrics),
+    row("… one sweep", scaling.sweep),
+  ];
+}
+
+function timingRows({ after_kill: kill, after_purge: purge, rate_limit: limit, neighbour }): Row[] {
+  if (!kill) return [];
+  const timed = (figure: string, { seconds }, most: number): Row => {
+    return [figure, `${number(seconds, 1)} s`, `${most} s at most`, seconds <= most];
+  };
+  const { share_of_limit: share, most_in_a_window: most } = limit;
+  return [
+    timed(`Recovery after \`kill -9\`, with ${kill.undelivered} events undelivered`, kill, 40),
+    timed(`Recovery after purging the queues of ${purge.purged} messages`, purge, 40),
+    [
+      "Drain rate at a limit of 10 a second, over 3 connections",
+      `${number(100 * share)}%`,
+      "80% or more",
+      share >= 0.8,
+    ],
+    ["… most requests in one window", String(most), "10 at most", most <= 10],
+    timed("A delivery beside 500 that wait on a hanging destination", neighbour, 5),
+  ];
+}

@@ -1,0 +1,116 @@
+/**
+ * The real handlers on the embedded services, but with AWS's timing. The local host slices metrics by the five
+ * seconds and runs its chores every three. Here slices last a minute, and chores run when the caller says so.
+ */
+import { createServer } from "node:http";
+import { DynamoDBClient } from "@aws-sdk/client-dynamodb";
+import { SQSClient } from "@aws-sdk/client-sqs";
+import { resolveWithDns } from "../../../functions/core/runtime/platform.ts";
+import { createRuntime } from "../../../functions/core/runtime/runtime.ts";
+import { registerApiKey } from "../../../functions/core/store/api-keys.ts";
+import { Organisation } from "../../../functions/core/store/organisation.ts";
+import { localClients } from "../../../lib/local/access.ts";
+import { apiGateway } from "../../../lib/local/gateway.ts";
+import { loadFunctions } from "../../../lib/local/invoke.ts";
+import { LOOPBACK, listen } from "../../../lib/local/listen.ts";
+import { poll } from "../../../lib/local/poller.ts";
+import { startServices } from "../../../lib/local/services.ts";
+import { METRICS_SLICE_SECONDS, QUEUES } from "../../../lib/topology.ts";
+import { type Interceptor, intercepted } from "../../support/aws-calls.ts";
+import { TestClock } from "../../support/clock.ts";
+import { API_KEY } from "./api.ts";
+import { scratchFolder } from "./folder.ts";
+import { until } from "./waiting.ts";
+
+export type Deployment = Awaited<ReturnType<typeof startDeployment>>;
+
+export async function startDeployment({ batchSize }: { batchSize?: number } = {}) {
+  const folder = await scratchFolder();
+  const services = await startServices(folder.path);
+  const [stopping, server, clock] = [new AbortController(), createServer(), new TestClock()];
+  const front = await listen(server);
+  const url = `http://${LOOPBACK}:${front.port}`;
+  const settings = {
+    ...services.settings,
+    ingestUrl: url,
+    appUrl: url,
+    allowCidrs: [`${LOOPBACK}/32`],
+    metricsSliceSeconds: METRICS_SLICE_SECONDS.aws,
+  };
+
+  const faults: unknown[] = [];
+  const interceptors: Interceptor[] = [];
+  const observer = { onInvoke(_name: string, _event: object) {}, onLog(_name: string, _line: object) {} };
+  let openHints = 0;
+  const countHints: Interceptor = async ({ command, input }, proceed) => {
+    const messages = input.Entries?.length ?? 1;
+    if (command.startsWith("SendMessage")) openHints += messages;
+    const output = await proceed();
+    if (command.startsWith("DeleteMessage")) openHints -= messages;
+    return output;
+  };
+
+  const unwatched = { awsClient: localClients(services.access, stopping.signal) };
+  function runtimeOf(user: string) {
+    const write = (message: string, fields: object) => observer.onLog(user, { message, ...fields });
+    return createRuntime(settings, {
+      clock,
+      log: { info: write, warn: write, error: (_message, { error }) => faults.push(error) },
+      meter: { record() {}, flush() {} },
+      resolveHost: resolveWithDns,
+      awsClient: intercepted(unwatched, user, [countHints], interceptors),
+    });
+  }
+
+  const runtime = runtimeOf("host");
+  const call = loadFunctions(runtimeOf, new Set());
+  const invoke = (name, event) => {
+    observer.onInvoke(name, event);
+    return call(name, event);
+  };
+  server.on(
+    "request",
+    apiGateway(invoke, (_request, response) => response.writeHead(404).end()),
+  );
+  const sqs = runtime.awsClient("sqs", SQSClient, { useQueueUrlAsEndpoint: false });
+  for (const [name, queue] of Object.entries(settings.queues)) {
+    const spec = { batchSize: 10, ...QUEUES[name], ...(batchSize && { batchSize }) };
+    void poll({ sqs, queue, spec, invoke, stopping: stopping.signal, onError: (error) => faults.push(error) });
+  }
+
+  /** Waits until every hint has been worked off and deleted. A fault would make a figure worthless, so it throws. */
+  async function settled() {
+    await until("the queues are empty", () => openHints === 0 || faults.length > 0, 2);
+    if (faults.length > 0) throw faults[0];
+  }
+
+  return {
+    url,
+    clock,
+    runtime,
+    interceptors,
+    observer,
+    settled,
+    /** A client that no interceptor sees. */
+    dynamodb: unwatched.awsClient("dynamodb", DynamoDBClient),
+
+    async addApiKey() {
+      await runtime.vault.unlock();
+      await registerApiKey(await Organisation.first(runtime), API_KEY, { name: "Benchmark", createdBy: "operator" });
+    },
+
+    async run(chore: string) {
+      await invoke("jobs", { chore });
+      await settled();
+    },
+
+    hasUncountedSlices: async () => (await Array.fromAsync(runtime.dirtySlices.marked())).length > 0,
+
+    async [Symbol.asyncDispose]() {
+      stopping.abort();
+      await front.stop();
+      await services.stop();
+      await folder.remove();
+    },
+  };
+}

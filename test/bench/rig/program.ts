@@ -1,0 +1,74 @@
+/** Runs a file of `programs/` as a process of its own, and lets the parent ask it things. */
+import { fork } from "node:child_process";
+import { once } from "node:events";
+import { closeSync, openSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
+
+export type Program = Awaited<ReturnType<typeof startProgram>>;
+
+/** Its data and its log go in `folder`. Ask it one thing at a time. */
+export async function startProgram(name: "gateway" | "bare", folder: string, options = {}) {
+  const logPath = join(folder, `${name}.log`);
+  const log = openSync(logPath, "a");
+  const settings = JSON.stringify({ dataDir: join(folder, name), ...options });
+  const child = fork(join(import.meta.dirname, `../programs/${name}.ts`), [settings], {
+    env: { AWS_EC2_METADATA_DISABLED: "true" },
+    execArgv: [...process.execArgv, "--expose-gc"],
+    stdio: ["ignore", log, log, "ipc"],
+  });
+  closeSync(log);
+  const exited = once(child, "exit");
+  const hasEnded = () => child.exitCode !== null || child.signalCode !== null;
+
+  async function answer() {
+    const [reply] = await Promise.race([once(child, "message"), exited]);
+    if (hasEnded())
+      throw new Error(`The ${name} process ended by itself:\n${readFileSync(logPath, "utf8").slice(-2000)}`);
+    return reply.value;
+  }
+
+  async function kill() {
+    child.kill("SIGKILL");
+    await exited;
+  }
+
+  return {
+    ...(await answer()),
+    hasEnded,
+    kill,
+    ask(question: string) {
+      child.send(question);
+      return answer();
+    },
+    /** An orderly end, so that `node --cpu-prof` gets its profile. */
+    async [Symbol.asyncDispose]() {
+      if (child.connected) child.disconnect();
+      await Promise.race([exited, setTimeout(5000, undefined, { ref: false })]);
+      await kill();
+    },
+  };
+}
+
+/** The child's side. It ends with its parent. */
+export function serve(greeting: object, answers: Record<string, () => unknown> = {}) {
+  const all = {
+    cpuMs: () => (process.cpuUsage().user + process.cpuUsage().system) / 1000,
+    peakBytes: () => process.resourceUsage().maxRSS * 1024,
+    takeTurn() {},
+    endTurn: quiet,
+    ...answers,
+  };
+  process.on("message", async (question: string) => process.send({ value: await all[question]() }));
+  process.on("disconnect", () => process.exit());
+  process.send({ value: greeting });
+}
+
+/** Waits until this process has next to nothing to do. */
+export async function quiet() {
+  for (let isBusy = true; isBusy; ) {
+    const before = performance.eventLoopUtilization();
+    await setTimeout(50);
+    isBusy = performance.eventLoopUtilization(before).utilization > 0.2;
+  }
+}

@@ -1,0 +1,41 @@
+/** Random AWS faults, with a record that outlives `kill -9` of which outcomes were stored and which may not be. */
+import { appendFileSync, readFileSync } from "node:fs";
+import type { Interceptor } from "../../support/aws-calls.ts";
+import { badHabits, outages } from "../../support/bad-habits.ts";
+
+export type Entry =
+  /** The table has stored the outcome of this attempt. */
+  | { type: "recorded"; at: number; eventId: string; attempt: number }
+  /** `blocks` names the event whose outcome this may have kept from being stored, or is `any`. */
+  | { type: "fault"; at: number; blocks?: string };
+
+export function journalledFaults({ journal, seed, chance }): Interceptor[] {
+  const note = (entry: object) => appendFileSync(journal, `${JSON.stringify({ ...entry, at: Date.now() })}\n`);
+
+  const noteFaults: Interceptor = ({ user, input }, proceed) =>
+    proceed().catch((error) => {
+      if (error.name !== "ConditionalCheckFailedException") {
+        note({ type: "fault", blocks: user === "deliver" ? blockedBy(input.Item ?? input.Key) : undefined });
+      }
+      throw error;
+    });
+
+  const noteOutcomes: Interceptor = async ({ input: { Item } }, proceed) => {
+    const output = await proceed();
+    const attempt = Item?.kind.S === "delivery" && Number(Item.attempts.N);
+    if (attempt) note({ type: "recorded", eventId: Item.eventId.S, attempt });
+    return output;
+  };
+
+  return [noteFaults, outages(seed, chance, (user) => user !== "api"), badHabits(seed + 1), noteOutcomes];
+}
+
+/** An outcome waits for its own writes, and for the mark on its slice of metrics, which many events share. */
+function blockedBy(key) {
+  if (key?.pk?.S.endsWith("#dirty")) return "any";
+  return /evt_\w+/.exec(`${key?.pk?.S} ${key?.sk?.S}`)?.[0];
+}
+
+export function readJournal(path: string): Entry[] {
+  return (readFileSync(path, "utf8").match(/.+/g) ?? []).map((line) => JSON.parse(line));
+}

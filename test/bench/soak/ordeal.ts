@@ -1,0 +1,154 @@
+/** Sends events through a gateway process whose AWS calls fail, whose receiver fails, and which keeps being killed. */
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
+import { MINUTE } from "../../../functions/core/runtime/clock.ts";
+import { DUE_INDEX } from "../../../functions/core/store/item.ts";
+import { range, retries, seeded } from "../../support/samples.ts";
+import { addDestination, addSource, callApi } from "../rig/api.ts";
+import { startProgram } from "../rig/program.ts";
+import { SENDERS, type Sent, startTraffic } from "../rig/traffic.ts";
+import { within } from "../rig/waiting.ts";
+import { githubWebhook } from "../rig/webhooks.ts";
+import type { MemorySample, Outage } from "./accounting.ts";
+import { readJournal } from "./journal.ts";
+import { scan } from "./table.ts";
+
+const AWS_FAULTS = 0.01;
+const RECEIVER_FAULTS = 0.02;
+
+/** Senders wait above this backlog, so that memory is judged under a steady load. */
+const MAX_UNDELIVERED = 1000;
+
+/** What has made no progress for this long is stuck. The delivery of an event that was never stored waits a minute. */
+const PATIENCE = 3 * MINUTE;
+
+const SOURCES = {
+  plain: { connection: retries(10) },
+  deduped: { connection: retries(10), source: { dedupe: { window: 3600, key: "X-GitHub-Delivery" } } },
+  ordered: { connection: { ...retries(10), ordering: { key: "X-Sender" } } },
+};
+
+/** Of every ten events. */
+const MIX = [...Array(8).fill("plain"), "deduped", "ordered"];
+
+export async function runOrdeal(folder: string, { events, kills, seed }) {
+  const random = seeded(seed);
+  // The second half is one life, long enough to show a leak.
+  const killPoints = range(kills)
+    .map(() => Math.ceil((random() * events) / 2))
+    .sort((a, b) => a - b);
+  const outages: Outage[] = [];
+  const journal = join(folder, "journal.jsonl");
+  await writeFile(journal, "");
+  const startGateway = (life: number) =>
+    startProgram("gateway", folder, { faults: { journal, seed: 1000 * seed + 2 * life, chance: AWS_FAULTS } });
+
+  await using traffic = await startTraffic(() => (random() < RECEIVER_FAULTS ? 500 : 200));
+  let gateway = await startGateway(0);
+  await using _lastGateway = { [Symbol.asyncDispose]: () => gateway[Symbol.asyncDispose]() };
+  const destination = await addDestination(gateway.url, traffic.receiverUrl);
+  const paths = {};
+  for (const [name, fields] of Object.entries(SOURCES)) paths[name] = await addSource(gateway.url, destination, fields);
+
+  const lines: Sent[][] = range(SENDERS).map(() => []);
+  let undelivered: Sent[] = [];
+  let [started, acknowledged] = [0, 0];
+  let isOver = false;
+  let restarting: Promise<void> | undefined;
+
+  function backlog() {
+    undelivered = undelivered.filter(({ deliveredAt }) => !deliveredAt);
+    return undelivered.length;
+  }
+
+  /** As a provider does, until it hears 200. Without dedupe each try is an event of its own, so it gets a new id. */
+  async function insist(source: string, index: number, sender: number, same?: Sent) {
+    while (!isOver) {
+      const webhook = same ?? githubWebhook(index);
+      webhook.headers["x-sender"] = String(sender);
+      await restarting;
+      const record = await traffic.offer(gateway.url + paths[source], webhook);
+      if (record.acknowledged) return record;
+      if (source === "deduped") same = record;
+      await setTimeout(50);
+    }
+  }
+
+  async function sendAll(sender: number) {
+    while (started < events && !isOver) {
+      const index = started++;
+      const source = MIX[index % MIX.length];
+      const record = await insist(source, index, sender);
+      if (!record) return;
+      if (source === "ordered") lines[sender].push(record);
+      // A copy, which must not be delivered.
+      if (source === "deduped") await traffic.offer(gateway.url + paths[source], record);
+      undelivered.push(record);
+      acknowledged++;
+      await within(PATIENCE, () => isOver || backlog() < MAX_UNDELIVERED, 100);
+    }
+  }
+
+  async function reach(count: number) {
+    while (acknowledged < count) {
+      const before = acknowledged;
+      await within(PATIENCE, () => acknowledged > before || gateway.hasEnded());
+      if (gateway.hasEnded()) throw new Error("The gateway ended by itself");
+      if (acknowledged === before) throw new Error(`Nothing moved after ${acknowledged} events`);
+    }
+  }
+
+  async function killAndRestart() {
+    const from = Date.now();
+    await gateway.kill();
+    gateway = await startGateway(outages.length + 1);
+    outages.push({ from, until: Date.now() });
+  }
+
+  const sending = Promise.all(range(SENDERS).map(sendAll));
+  const memory: MemorySample[] = [];
+  try {
+    for (const point of killPoints) {
+      await reach(Math.min(Math.max(point, acknowledged + 1), events));
+      console.error(`kill -9 after ${acknowledged} events, with ${backlog()} undelivered`);
+      restarting = killAndRestart();
+      await restarting;
+    }
+    const born = acknowledged;
+    for (const step of range(40)) {
+      await reach(born + Math.floor(((step + 1) * (events - born)) / 40));
+      memory.push({ events: acknowledged - born, ...(await gateway.ask("memory")) });
+    }
+  } finally {
+    isOver = true;
+  }
+  await sending;
+
+  console.error(`all ${acknowledged} events acknowledged, with ${backlog()} undelivered`);
+  await drained(async () => backlog() + (await scan(gateway.access, DUE_INDEX)).length);
+  return {
+    memory,
+    peakBytes: await gateway.ask("peakBytes"),
+    metrics: (await callApi(gateway.url, "/metrics?window=24h")).metrics,
+    evidence: {
+      sent: [...traffic.sent.values()],
+      strangers: traffic.strangers,
+      lines,
+      outages,
+      items: await scan(gateway.access),
+      journal: readJournal(journal),
+    },
+  };
+}
+
+/** Waits for `left` to reach zero, for as long as it keeps falling. */
+async function drained(left: () => Promise<number>) {
+  let least = Number.POSITIVE_INFINITY;
+  const hasFallen = async () => {
+    const before = least;
+    least = Math.min(least, await left());
+    return least < before;
+  };
+  while (least > 0) if (!(await within(PATIENCE, hasFallen, 1000))) return;
+}
