@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { isHeaderValue } from "../../core/domain/headers.ts";
 import { PRESET_IDS, presetIdOf } from "../../core/providers/catalogue.ts";
 import {
   choice,
@@ -26,9 +27,16 @@ const Secret = z
   .optional()
   .describe("Write-only.");
 
-const Template = line()
+// It may hold a line break: some providers sign one between the timestamp and the body.
+const Template = z
+  .string()
+  .trim()
+  .max(200)
+  .refine((text) => text.isWellFormed(), "must be well-formed text")
   .refine((text) => text.includes("{body}"), "must contain {body}")
   .refine((text) => !/[{}]/.test(text.replace(/\{(body|timestamp)\}/g, "")), "can name only {body} and {timestamp}");
+
+const PairName = line(50).regex(/^[^,=\P{ASCII}]*$/u, "must be the name alone, such as v1, without = or a comma");
 
 // As with the secret, only null removes it: a blank could open a source that is waiting for its secret.
 const Provider = line(100)
@@ -54,10 +62,11 @@ export const SourceCreate = z.strictObject({
     z
       .string()
       .max(100)
-      .overwrite((text) => text.trimStart().replace(/[\r\n]+$/, "")),
+      .overwrite((text) => text.trimStart().replace(/[\r\n]+$/, ""))
+      .refine(isHeaderValue, "must be one line of Latin-1 text"),
   ),
-  verification_signature_key: clearable(line(50)),
-  verification_timestamp_key: clearable(line(50)),
+  verification_signature_key: clearable(PairName),
+  verification_timestamp_key: clearable(PairName),
   verification_timestamp_header: clearable(HeaderName),
   verification_payload_template: clearable(Template),
   verification_tolerance_seconds: clearable(wholeNumber(1, 604_800)),

@@ -41,11 +41,8 @@ export function signedRequest({ provider, secret, url, body, type, now }: Sample
 function schemeFor(provider: PresetId, key: string): Scheme {
   if (key === "") throw new Error("The secret is blank.");
   const schemes = schemesOf({ provider, hmac: {} });
-  const usable = schemes.filter((scheme) => !scheme.isAsymmetric && !scheme.keyProblem?.(key));
-  // GitLab takes any text as a token, but a whsec_ is meant for signing.
-  const signing = key.startsWith("whsec_") ? usable.find((scheme) => !scheme.credentialHeader) : undefined;
-  const isPrivateKey = /^(wh[sp]k_|-----)/.test(key) || schemes.every((scheme) => scheme.isAsymmetric);
-  const scheme = signing ?? usable[0] ?? schemes.find((each) => each.isAsymmetric && isPrivateKey);
+  const isKeyPair = /^(wh[sp]k_|-----)/.test(key) || schemes.every(({ isAsymmetric }) => isAsymmetric);
+  const scheme = schemes.find((each) => (each.isAsymmetric ? isKeyPair : !each.keyProblem?.(key)));
   if (!scheme) throw new Error(`The secret ${keyProblem(provider, key)}.`);
   return scheme;
 }

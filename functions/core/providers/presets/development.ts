@@ -2,7 +2,7 @@ import * as read from "../event-types.ts";
 import * as replies from "../replies.ts";
 import { hmac } from "../schemes/algorithms.ts";
 import { credential } from "../schemes/credentials.ts";
-import { standard } from "../schemes/families.ts";
+import { gitLabSigning } from "../schemes/families.ts";
 import { signature } from "../schemes/signature.ts";
 import { TIME_FORMATS } from "../schemes/timestamps.ts";
 import type { Preset } from "../types.ts";
@@ -37,7 +37,7 @@ export const DEVELOPMENT = {
   gitlab: {
     name: "GitLab",
     secret: ["Secret token or signing token", "Either the secret token that you chose, or the whsec_ signing token."],
-    schemes: [credential("X-Gitlab-Token"), standard("webhook")[0]],
+    schemes: [gitLabSigning(), credential("X-Gitlab-Token")],
     type: read.firstOf(read.field("object_kind"), read.field("event_name"), read.header("X-Gitlab-Event")),
     dedupeKey: "Idempotency-Key",
   },

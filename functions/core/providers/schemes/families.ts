@@ -10,9 +10,9 @@ export function seconds(place: { key: string } | { header: string }): Recipe["ti
   return { ...place, format: TIME_FORMATS.seconds, toleranceSeconds: 300 };
 }
 
-/** Slack's scheme, which Zoom copied. */
+/** Slack's scheme, which Zoom copied. Zoom does not say which unit its timestamp has, so any will do. */
 export function v0(vendor: string): Scheme {
-  const time = seconds({ header: `X-${vendor}-Request-Timestamp` });
+  const time = { header: `X-${vendor}-Request-Timestamp`, toleranceSeconds: 300 };
   return signature({ header: `X-${vendor}-Signature`, prefix: "v0=", template: "v0:{timestamp}:{body}", time });
 }
 
@@ -30,4 +30,10 @@ export function standard(family: "webhook" | "svix"): [shared: Scheme, publicKey
     signature({ ...recipe, key: "v1", algorithm: standardHmac }),
     signature({ ...recipe, key: "v1a", algorithm: standardEd25519 }),
   ];
+}
+
+/** GitLab's other mode takes any text as a token, so only the prefix says that a secret is for signing. */
+export function gitLabSigning(): Scheme {
+  const [scheme] = standard("webhook");
+  return { ...scheme, keyProblem: (key) => (key.startsWith("whsec_") ? scheme.keyProblem?.(key) : "lacks whsec_") };
 }

@@ -33,13 +33,14 @@ export interface Recipe {
 /** Each costs a pass over the body. */
 const MAX_PUBLIC_KEY_SIGNATURES = 10;
 
-/** An id is signed before the body. One that could hold the start of a body could be used to cut that body short. */
-const BODY_SYNTAX = /["[{<&]/;
+/** An id or a URL is signed just before the body. If it could take in the start of a body, it could cut that short. */
+const BODY_SYNTAX = /["{<]/;
 
 export function signature(recipe: Recipe): Scheme {
   const { header, algorithm = hmac("sha256"), encoding = "hex", prefix = "", key, syntax = COMMAS } = recipe;
   const { template = "{body}", idHeader, time, spellUrl = (url) => url } = recipe;
   const parts = template.split(/(\{\w+\})/);
+  const signsUrl = parts.includes("{url}");
   const pairsIn = (headers: Headers): Pair[] => (key ? readPairs(headerValue(headers, header) ?? "", syntax) : []);
   const idIn = (headers: Headers): string => (idHeader && headerValue(headers, idHeader)?.trim()) || "";
 
@@ -65,7 +66,7 @@ export function signature(recipe: Recipe): Scheme {
   }
 
   function asSent(request: RequestHead & { body: Buffer }, url: string): Outgoing[] {
-    return (parts.includes("{url}") ? publicUrls(url, request) : [url]).map((each) => ({ ...request, url: each }));
+    return (signsUrl ? publicUrls(url, request) : [url]).map((each) => ({ ...request, url: each }));
   }
 
   function isSigned(request: Outgoing, secret: string): boolean {
@@ -90,7 +91,7 @@ export function signature(recipe: Recipe): Scheme {
     return leads.some((lead) => digests.some((each) => request.headerIs(header, lead + each)));
   }
 
-  function formProblem({ headers }: Inbound): Failure | undefined {
+  function formProblem({ headers, path, query }: Inbound): Failure | undefined {
     const value = headerValue(headers, header);
     if (!value) return missingHeader(header);
     const malformed = (reason: string): Failure => ({ stage: "malformed", reason });
@@ -100,12 +101,16 @@ export function signature(recipe: Recipe): Scheme {
     if (time && !time.field && !timeIn(headers)) {
       return malformed(`The timestamp is missing from ${time.header ?? header}.`);
     }
+    if (signsUrl && BODY_SYNTAX.test(path + query)) return malformed('The signed URL has an unescaped ", { or <.');
     if (idHeader && !idIn(headers)) return malformed(`The header ${idHeader} is missing.`);
     return BODY_SYNTAX.test(idIn(headers)) ? malformed(`The header ${idHeader} is not an id.`) : undefined;
   }
 
   function signedHeaders(request: Outgoing, secret: string, timestamp: string): Headers {
-    const value = prefix + algorithm.sign(secret, messageOf(request, timestamp)).toString(encoding);
+    // A receiver may be strict about a space after the prefix, so the sender's own spelling is kept.
+    const original = key ? "" : (headerValue(request.headers, header) ?? "");
+    const lead = prefix && original.startsWith(`${prefix} `) ? `${prefix} ` : prefix;
+    const value = lead + algorithm.sign(secret, messageOf(request, timestamp)).toString(encoding);
     const others = pairsIn(request.headers).filter(([name]) => name !== key && name !== time?.key);
     const stamp: Pair[] = time?.key ? [[time.key, timestamp]] : [];
     return {
@@ -133,7 +138,7 @@ export function signature(recipe: Recipe): Scheme {
       const problem = formProblem(request);
       if (problem) return problem;
       const matches = asSent(request, url).some((sent) => isSigned(sent, secret) || wasSigned(request, sent, secret));
-      if (!matches) return parts.includes("{url}") ? URL_MISMATCH : MISMATCH;
+      if (!matches) return signsUrl ? URL_MISMATCH : MISMATCH;
       if (!time) return {};
       const text = time.field ? request.view.textAt(time.field) : timeIn(request.headers);
       if (text === undefined)

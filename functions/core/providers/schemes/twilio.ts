@@ -32,7 +32,8 @@ export const twilioScheme: Scheme = {
     }
     // Content-Type is not signed. Without a hash the body counts as a form, so that no body escapes the signature.
     const fields = hash === null ? sortedFields(body) : "";
-    const queries = [query, stringify(parse(query))];
+    // Some Twilio products sign the query encoded anew. A key limit would leave the rest of it unsigned.
+    const queries = [query, stringify(parse(query, "&", "=", { maxKeys: 0 }))];
     const urls = withAndWithoutPort(url).flatMap((base) =>
       queries.flatMap((each) => publicUrls(base, { ...request, query: each })),
     );
