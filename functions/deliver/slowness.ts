@@ -1,6 +1,6 @@
 import type { Destination } from "../core/domain/model.ts";
 import { SLOW_AFTER } from "../core/queues/consume.ts";
-import { MINUTE } from "../core/runtime/clock.ts";
+import { MINUTE, SECOND } from "../core/runtime/clock.ts";
 import { bestEffort } from "../core/runtime/runtime.ts";
 import type { Project } from "../core/store/project.ts";
 
@@ -13,9 +13,11 @@ export async function watchingForSlowness<T>(
   work: () => Promise<T>,
 ): Promise<T> {
   let marking: Promise<void> | undefined;
+  // With a short timeout, a destination that hangs would otherwise never be noticed.
+  const patience = Math.min(SLOW_AFTER, 0.9 * destination.timeoutSeconds * SECOND);
   const timer = setTimeout(() => {
     marking = bestEffort(project.runtime, markSlow(project, destination));
-  }, SLOW_AFTER);
+  }, patience);
   try {
     return await work();
   } finally {

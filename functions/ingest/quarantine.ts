@@ -1,3 +1,4 @@
+import { timeOf } from "../core/domain/ids.ts";
 import type { Carrier, RateLimit, Source } from "../core/domain/model.ts";
 import { newAlert } from "../core/flow/alert.ts";
 import { carrying, dispatch } from "../core/flow/outbox.ts";
@@ -36,7 +37,7 @@ export async function quarantine(
   const alerted = await project.table.mutate<LastAlert>(key, (last) => {
     const at = project.now();
     if (last && at < last.at + ALERT_INTERVAL) return undefined;
-    const data = { source: source.name, reason: why.reason, received_at: isoTime(request.receivedAt) };
+    const data = { source: source.name, reason: why.reason, received_at: isoTime(timeOf(id)) };
     const next = { ...last, ...key, ...expiresAt(at + 7 * DAY), kind: "lastAlert", at };
     return carrying(project, next, newAlert(project, "webhook.quarantined", data));
   });

@@ -87,6 +87,7 @@ export function filterOf(given: z.output<typeof Schema.EventFilters>): EventFilt
   if (from !== undefined && to !== undefined && from > to) throw invalid("from", "is later than to");
   if (given.delivery_status && !given.on_connection) throw invalid("delivery_status", "needs on_connection");
   return {
+    eventId: given.event_id,
     sourceId: given.source_id,
     status: given.status,
     type: given.type,

@@ -25,6 +25,7 @@ const RequestFilters = {
 
 export const EventFilters = z.strictObject({
   ...RequestFilters,
+  event_id: idOf("evt").optional(),
   status: choice(EVENT_STATUSES).optional(),
   type: line().optional(),
   tenant: Tenant.optional(),

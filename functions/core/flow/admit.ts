@@ -3,6 +3,7 @@ import type { EventHead } from "../domain/event.ts";
 import type { Connection, Source } from "../domain/model.ts";
 import { keyValue } from "../domain/routing.ts";
 import { SECOND } from "../runtime/clock.ts";
+import { bestEffort } from "../runtime/runtime.ts";
 import { sha256 } from "../runtime/vault.ts";
 import { type Claim, claimOn } from "../store/claims.ts";
 import { logKey } from "../store/events.ts";
@@ -46,7 +47,7 @@ export async function admit(project: Project, arrival: Arrival): Promise<string>
         project,
         created.flatMap((delivery) => delivery ?? []),
       ),
-      markSlice(),
+      bestEffort(runtime, markSlice()),
     ]);
     return id;
   }

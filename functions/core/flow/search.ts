@@ -1,6 +1,7 @@
 import { BodyView } from "../domain/body-view.ts";
 import { type Delivery, type DeliveryStatus, eventStatus, isFinished, shownStatus } from "../domain/delivery.ts";
 import type { Event, EventStatus } from "../domain/event.ts";
+import { timeOf } from "../domain/ids.ts";
 import type { Route } from "../domain/model.ts";
 import { SECOND } from "../runtime/clock.ts";
 import { type Entry, type EventItem, eventOf } from "../store/events.ts";
@@ -8,6 +9,7 @@ import { isProvisional } from "../store/intake.ts";
 import type { Project } from "../store/project.ts";
 
 export interface EventFilter {
+  eventId?: string;
   sourceId?: string;
   status?: EventStatus;
   type?: string;
@@ -60,7 +62,10 @@ export async function searchEvents(
   filter: EventFilter,
   { after, limit, descending }: { after?: string; limit: number; descending?: boolean },
 ): Promise<{ items: ShownEvent[]; next?: string }> {
-  const { from, to, ...criteria } = filter;
+  const { from: earliest, to: latest, ...criteria } = filter;
+  const arrival = filter.eventId === undefined ? undefined : timeOf(filter.eventId);
+  const from = Math.max(earliest ?? 0, arrival ?? 0);
+  const to = arrival === undefined ? latest : Math.min(latest ?? arrival, arrival);
   const isNarrowed = Object.values(criteria).some((value) => value !== undefined);
   const entries = project.events.walk({ from, to, after, descending }, isNarrowed ? 4 * limit + 200 : limit);
   const routeOf = routeCache(project);
@@ -94,6 +99,7 @@ export function bodyContains(body: Uint8Array, text: string): boolean {
 async function matches(project: Project, shown: ShownEvent, filter: EventFilter): Promise<boolean> {
   const { event, deliveries } = shown;
   return (
+    agrees(filter.eventId, event.id) &&
     agrees(filter.status, shown.status) &&
     agrees(filter.type, event.type) &&
     agrees(filter.tenant, event.tenant) &&

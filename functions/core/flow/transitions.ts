@@ -4,8 +4,8 @@ import type { Event } from "../domain/event.ts";
 import { randomToken } from "../domain/ids.ts";
 import { addLatency, latencyOf } from "../domain/latency.ts";
 import { MAX_QUEUE_DELAY } from "../queues/queues.ts";
-import { MINUTE } from "../runtime/clock.ts";
-import { bestEffort } from "../runtime/runtime.ts";
+import { MINUTE, SECOND } from "../runtime/clock.ts";
+import { bestEffort, reportFault } from "../runtime/runtime.ts";
 import { NOT_DUE } from "../store/item.ts";
 import type { Project } from "../store/project.ts";
 import { LEASE } from "./lease.ts";
@@ -14,10 +14,11 @@ type Change = Partial<Delivery>;
 
 const NO_LEASE = { leaseId: undefined, leaseUntil: undefined };
 
-/** Leaves the index key alone, which saves two writes: the sweeper's hints bounce off the lease until it ends. */
+/** Mostly leaves the index key alone, which saves two writes: the sweeper's hints bounce off the lease until it ends. */
 export function claim(project: Project, delivery: Delivery, lease = LEASE): Promise<Delivery | undefined> {
-  const leased = { status: "delivering", leaseId: randomToken(6), leaseUntil: project.now() + lease } as const;
-  return project.table.replace({ ...delivery, ...leased });
+  const leaseUntil = project.now() + lease;
+  const dueAt = delivery.dueAt && Math.min(delivery.dueAt, leaseUntil);
+  return project.table.replace({ ...delivery, status: "delivering", leaseId: randomToken(6), leaseUntil, dueAt });
 }
 
 export function renewClaim(project: Project, claimed: Delivery): Promise<unknown> {
@@ -41,10 +42,23 @@ export async function record(
   attempt: Attempt,
   next: Change,
 ): Promise<Delivery | undefined> {
-  const last = await project.attempts.stage(event, claimed, attempt);
   const sample = attempt.durationMs === undefined ? {} : latencyOf(attempt.destinationId, attempt.durationMs);
-  const outcome = { last, attempts: attempt.number, latency: addLatency(sample, claimed.latency), faults: undefined };
-  const recorded = await project.deliveries.counted(event.id, () => release(project, claimed, { ...outcome, ...next }));
+  const outcome = {
+    attempts: attempt.number,
+    latency: addLatency(sample, claimed.latency),
+    faults: undefined,
+    ...next,
+  };
+  const write = async (): Promise<Delivery | undefined> => {
+    const last = await project.attempts.stage(event, claimed, attempt);
+    return project.deliveries.counted(event.id, () => release(project, claimed, { ...outcome, last }));
+  };
+  // An outcome that goes unrecorded means a repeat for the receiver, so it is worth a second try.
+  const recorded = await write().catch(async (error: unknown) => {
+    reportFault(project.runtime, error, { event_id: event.id });
+    await project.runtime.clock.sleep(SECOND / 2);
+    return write();
+  });
   await followUp(project, recorded);
   return recorded;
 }
