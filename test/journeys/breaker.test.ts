@@ -1,0 +1,94 @@
+import { expect, test } from "vitest";
+import { startGateway } from "../support/gateway.ts";
+import { inParallel, range, retries } from "../support/samples.ts";
+
+const HOUR = 3_600_000;
+
+async function failing() {
+  const gateway = await startGateway();
+  const wired = await gateway.wire({ respond: () => 500, connection: retries(1) });
+  const state = async () => (await gateway.get(`/connections/${wired.connection.id}`)).connection;
+  const alerts = async () =>
+    (await gateway.items())
+      .filter(({ kind }) => kind === "alert")
+      .toSorted((a, b) => a.id.localeCompare(b.id))
+      .map(({ type }) => type);
+  async function fail(count: number) {
+    await inParallel(count, async () => gateway.delivery(await gateway.send(wired.source), { status: "dead" }));
+  }
+  async function trip() {
+    await fail(9);
+    await gateway.settled();
+    gateway.clock.advance(HOUR);
+    await fail(1);
+    expect(await state()).toMatchObject({ status: "paused", paused_reason: "breaker" });
+  }
+  /** Moves on five minutes, once the hold lane is waiting for its next probe. */
+  async function nextProbe() {
+    const isWaiting = ({ kind, wakeAt, leaseUntil }) => kind === "lane" && wakeAt > gateway.clock.now() && !leaseUntil;
+    await expect.poll(async () => (await gateway.items()).some(isWaiting)).toBe(true);
+    gateway.clock.advance(311_000);
+  }
+  return { gateway, ...wired, state, alerts, fail, trip, nextProbe };
+}
+
+test("five failures in a row make a connection unhealthy, a success clears that, and each change is recorded once", async () => {
+  const { gateway, source, receiver, state, alerts, fail } = await failing();
+  await fail(4);
+  expect(await state()).toMatchObject({ consecutive_failures: 4, unhealthy_since: null });
+  await fail(16);
+  // Twenty failures, but not spread over an hour.
+  expect(await state()).toMatchObject({
+    consecutive_failures: 20,
+    unhealthy_since: expect.any(String),
+    status: "active",
+  });
+
+  receiver.respond = () => 200;
+  await inParallel(16, () => gateway.send(source));
+  await gateway.settled();
+  expect(await state()).toMatchObject({ consecutive_failures: 0, unhealthy_since: null });
+  expect(await alerts()).toEqual(["connection.unhealthy", "connection.recovered"]);
+});
+
+test("the breaker holds events, probes with a different one each time at no cost, and resumes on a success", async () => {
+  const { gateway, source, receiver, state, alerts, trip, nextProbe } = await failing();
+  await trip();
+  const ids = [];
+  for (const n of range(3)) ids.push(await gateway.send(source, String(n)));
+  await expect.poll(async () => (await gateway.items()).filter(({ parkedIn }) => parkedIn)).toHaveLength(3);
+
+  for (const [probe, n] of [0, 1, 2, 0].entries()) {
+    await nextProbe();
+    await gateway.delivery(ids[n], { status: "held", attempts: probe === 3 ? 2 : 1 });
+  }
+  receiver.respond = () => 200;
+  await nextProbe();
+  for (const id of ids) await gateway.delivery(id, { status: "succeeded" });
+  expect(receiver.texts().slice(10)).toEqual(["0", "1", "2", "0", "1", "0", "2"]);
+  expect(await state()).toMatchObject({ status: "active", paused_reason: null, unhealthy_since: null });
+  expect(await alerts()).toEqual(["connection.unhealthy", "connection.suspended", "connection.recovered"]);
+});
+
+test("activation by hand resets the counters, and all that arrived meanwhile is delivered", async () => {
+  const { gateway, source, connection, receiver, trip } = await failing();
+  await trip();
+  for (const n of range(3)) await gateway.send(source, String(n));
+  receiver.respond = () => 200;
+  const { connection: active } = await gateway.post(`/connections/${connection.id}/activation`);
+  expect(active).toMatchObject({ status: "active", consecutive_failures: 0, unhealthy_since: null });
+  await receiver.received(13);
+  expect(receiver.texts().slice(10)).toEqual(["0", "1", "2"]);
+});
+
+test("a pause made by a person is never probed or lifted", async () => {
+  const { gateway, source, connection, receiver, state, trip, nextProbe } = await failing();
+  await trip();
+  const id = await gateway.send(source);
+  await gateway.setStatus(connection, "paused");
+  receiver.respond = () => 200;
+  await nextProbe();
+  await expect.poll(async () => (await gateway.items()).filter(({ kind, due }) => kind === "lane" && due)).toEqual([]);
+  expect(await state()).toMatchObject({ status: "paused", paused_reason: "manual" });
+  await gateway.delivery(id, { status: "held", attempts: 0 });
+});

@@ -1,0 +1,103 @@
+import { expect, test } from "vitest";
+import { startGateway } from "../support/gateway.ts";
+import { startReceiver } from "../support/receiver.ts";
+import { inParallel, range, retries } from "../support/samples.ts";
+
+/** A source with `count` stored events, and only then a connection. */
+async function backfill(gateway, count: number, connection = {}) {
+  const source = await gateway.source();
+  const ids = await inParallel(count, (n) => gateway.send(source, String(n)));
+  const receiver = await startReceiver();
+  return {
+    ids,
+    receiver,
+    connection: await gateway.connect(source, await gateway.destination(receiver.url), connection),
+  };
+}
+
+test("a replay sends finished events again under a new id, and skips the unfinished and the unmatched", async () => {
+  const gateway = await startGateway();
+  const { source, connection, receiver } = await gateway.wire({
+    connection: { routing_rule: { body: { wanted: true } }, ...retries(2, 600) },
+    respond: ({ text }) => (text.includes("waits") ? 500 : 200),
+  });
+  const done = await gateway.send(source, { wanted: true });
+  await gateway.delivery(await gateway.send(source, { wanted: true, waits: true }), { attempts: 1 });
+  await gateway.send(source, { wanted: false });
+  await gateway.send(await gateway.source(), { wanted: true });
+  await gateway.delivery(done, { status: "succeeded" });
+
+  const replay = await gateway.call("POST", "/events/bulk_replay", { connection_id: connection.id });
+  expect(replay).toMatchObject({ status: 202, body: { enqueued: 1, job: { state: "done" } } });
+  await gateway.delivery(done, { status: "succeeded", attempts: 2 });
+  const [first, again] = receiver.requests.filter(({ headers }) => headers["x-hookrail-event-id"] === done);
+  expect(again.headers).toMatchObject({ "x-hookrail-replay": "true", "x-hookrail-attempt": "2" });
+  expect(again.headers["webhook-id"]).not.toBe(first.headers["webhook-id"]);
+  expect((await gateway.attempts(done)).map((attempt) => attempt.replay)).toEqual([false, true]);
+
+  await gateway.setStatus(connection, "paused");
+  const refused = await gateway.call("POST", "/events/bulk_replay", { connection_id: connection.id });
+  expect([refused.status, refused.body.error.code]).toEqual([422, "connection_not_active"]);
+});
+
+test("a bulk retry takes the failed deliveries of the filtered events, on active connections only", async () => {
+  const gateway = await startGateway();
+  const { source, connection, receiver } = await gateway.wire({ connection: retries(1), respond: () => 500 });
+  const paused = await gateway.connect(source, await gateway.destination(receiver.url), retries(1));
+  const ids = await inParallel(6, (n) => gateway.send(source, n < 4 ? "Wanted" : "other"));
+  await gateway.settled();
+  await gateway.setStatus(paused, "paused");
+  receiver.respond = () => 200;
+
+  expect(await gateway.post("/events/bulk_retry", { q: "wANTED", status: "failed" })).toMatchObject({ enqueued: 4 });
+  await gateway.settled();
+  const retried = await gateway.all(`/events?on_connection=${connection.id}&delivery_status=succeeded`);
+  expect(retried.map(({ id }) => id).sort()).toEqual(ids.slice(0, 4).sort());
+  expect(receiver.requests).toHaveLength(16);
+});
+
+test("200 events finish within the call, oldest first on an ordered connection", async () => {
+  const gateway = await startGateway();
+  const { ids, connection, receiver } = await backfill(gateway, 200, { ordering: {} });
+  const replay = await gateway.post("/events/bulk_replay", { connection_id: connection.id });
+  expect(replay).toMatchObject({ enqueued: 200, job: { state: "done" } });
+  await receiver.received(200);
+  expect(receiver.requests.map(({ headers }) => headers["x-hookrail-event-id"])).toEqual(ids.toSorted());
+});
+
+test("a longer job runs on, and can be cancelled", async () => {
+  const gateway = await startGateway();
+  const { connection, receiver } = await backfill(gateway, 450);
+  const cancelled = Promise.withResolvers();
+  gateway.interceptors.push(async ({ user }, proceed) => {
+    if (user === "jobs") await cancelled.promise;
+    return proceed();
+  });
+  const { enqueued, job } = await gateway.post("/events/bulk_replay", { connection_id: connection.id });
+  expect([enqueued, job.state]).toEqual([200, "running"]);
+  await gateway.delete(`/jobs/${job.id}`);
+  cancelled.resolve();
+  await gateway.settled();
+  expect((await gateway.get(`/jobs/${job.id}`)).job).toMatchObject({ state: "cancelled", enqueued: 200 });
+  expect(receiver.requests).toHaveLength(200);
+});
+
+test("a replay of 10,000 events survives a crash midway, and skips and doubles none", {
+  timeout: 900_000,
+}, async () => {
+  const gateway = await startGateway();
+  const { ids, connection, receiver } = await backfill(gateway, 10_000);
+  const { job } = await gateway.post("/events/bulk_replay", { connection_id: connection.id });
+  const progress = async () => (await gateway.get(`/jobs/${job.id}`)).job;
+  const patiently = { timeout: 600_000, interval: 200 };
+  await expect.poll(async () => (await progress()).enqueued, patiently).toBeGreaterThan(4000);
+  expect((await progress()).state).toBe("running");
+  await gateway.restart();
+
+  await expect.poll(progress, patiently).toMatchObject({ state: "done", enqueued: 10_000 });
+  const distinct = (name: string) => new Set(receiver.requests.map(({ headers }) => headers[name]));
+  await expect.poll(() => distinct("x-hookrail-event-id").size, patiently).toBe(10_000);
+  expect(distinct("x-hookrail-event-id")).toEqual(new Set(ids));
+  expect(distinct("webhook-id").size).toBe(10_000);
+  expect(new Set(receiver.texts().map(Number))).toEqual(new Set(range(10_000)));
+});

@@ -1,0 +1,114 @@
+import { expect, test } from "vitest";
+import { startGateway } from "../support/gateway.ts";
+import { startReceiver } from "../support/receiver.ts";
+import { inParallel, range, retries } from "../support/samples.ts";
+
+const ONE_A_MINUTE = { rate_limit: 1, rate_limit_period: "minute" };
+
+/** Stops the clock a second into a minute, so that only the test ends a window. Gives a function that does. */
+function freeze(gateway) {
+  let now = Math.ceil(gateway.clock.now() / 60_000) * 60_000 + 1000;
+  gateway.clock.now = () => now;
+  return (ms: number) => {
+    now += ms;
+  };
+}
+
+async function parked(gateway, count: number) {
+  const waiting = async () => (await gateway.items()).filter(({ parkedIn, leaseId }) => parkedIn && !leaseId).length;
+  await expect.poll(waiting).toBe(count);
+  await expect.poll(async () => (await gateway.items()).filter(({ leaseUntil }) => leaseUntil)).toEqual([]);
+}
+
+test("three connections share a limit of 10 a second: every window grants exactly 10, and waiting uses no attempt", async () => {
+  const gateway = await startGateway();
+  const receiver = await startReceiver();
+  const destination = await gateway.destination(receiver.url, { rate_limit: 10, rate_limit_period: "second" });
+  const sources = await inParallel(3, () => gateway.source());
+  for (const source of sources) await gateway.connect(source, destination, retries(1));
+  const advance = freeze(gateway);
+  await inParallel(60, (n) => gateway.send(sources[n % 3]));
+
+  const finished = async () => (await gateway.items()).filter(({ status }) => status === "succeeded").length;
+  for (const window of range(6)) {
+    await expect.poll(finished).toBe(10 * (window + 1));
+    expect(receiver.requests).toHaveLength(10 * (window + 1));
+    advance(1000);
+  }
+  const stamps = Object.groupBy(receiver.requests, ({ headers }) => headers["webhook-timestamp"]);
+  expect(Object.values(stamps).map(({ length }) => length)).toEqual(Array(6).fill(10));
+  expect(new Set(receiver.requests.map(({ headers }) => headers["x-hookrail-attempt"]))).toEqual(new Set(["1"]));
+});
+
+test("at one a minute a backlog waits in the table, and costs the queues one message a window", async () => {
+  const gateway = await startGateway();
+  const { source, connection, receiver } = await gateway.wire({ destination: ONE_A_MINUTE });
+  const advance = freeze(gateway);
+  await inParallel(300, () => gateway.send(source));
+  await parked(gateway, 299);
+  expect(receiver.requests).toHaveLength(1);
+  expect((await gateway.items()).filter(({ kind, due }) => kind === "delivery" && due)).toEqual([]);
+
+  let messages = 0;
+  gateway.interceptors.push(({ command, input }, proceed) => {
+    if (command.startsWith("SendMessage")) messages += input.Entries?.length ?? 1;
+    return proceed();
+  });
+  advance(15_000);
+  for (const minute of [1, 2, 3]) {
+    advance(60_000);
+    await parked(gateway, 299 - minute);
+    expect(receiver.requests).toHaveLength(1 + minute);
+  }
+  // Each window: its own delayed hint, and the sweeper's, since SQS does not follow the test's clock.
+  expect(messages).toBeLessThanOrEqual(9);
+  expect((await gateway.get(`/connections/${connection.id}`)).connection.consecutive_failures).toBe(0);
+});
+
+test("a rate-limited backlog follows a raised limit, a move and a disable at once", async () => {
+  const gateway = await startGateway();
+  const moved = await startReceiver();
+  freeze(gateway);
+  const changes = {
+    raise: ({ destination }) => gateway.patch(`/destinations/${destination.id}`, { rate_limit: null }),
+    move: async ({ connection }) =>
+      gateway.patch(`/connections/${connection.id}`, { destination_id: (await gateway.destination(moved.url)).id }),
+    disable: ({ connection }) => gateway.setStatus(connection, "disabled"),
+  };
+  const arrived = {};
+  for (const [name, change] of Object.entries(changes)) {
+    const wired = await gateway.wire({ destination: ONE_A_MINUTE });
+    await inParallel(5, () => gateway.send(wired.source));
+    await parked(gateway, 4);
+    await change(wired);
+    const unfinished = ({ kind, status }) => kind === "delivery" && status !== "succeeded" && status !== "cancelled";
+    await expect.poll(async () => (await gateway.items()).filter(unfinished)).toEqual([]);
+    arrived[name] = wired.receiver.requests.length;
+  }
+  expect({ ...arrived, moved: moved.requests.length }).toEqual({ raise: 5, move: 1, disable: 1, moved: 4 });
+});
+
+test("with 500 deliveries waiting on a hanging destination, others are served before any of its attempts ends", async () => {
+  const gateway = await startGateway();
+  const patient = { timeout_seconds: 30 };
+  const hanging = await gateway.wire({ destination: patient, respond: () => "never" });
+  const others = [
+    await gateway.wire(),
+    await gateway.wire({ destination: { rate_limit: 1 } }),
+    await gateway.wire({ connection: { ordering: {} } }),
+  ];
+  // Nothing is delivered until all 500 are queued, however slow this machine is.
+  const queued = Promise.withResolvers();
+  gateway.interceptors.push(async ({ user }, proceed) => {
+    if (user === "deliver") await queued.promise;
+    return proceed();
+  });
+  await inParallel(500, () => gateway.send(hanging.source));
+  queued.resolve();
+  await hanging.receiver.received(1);
+
+  await Promise.all(others.flatMap(({ source }) => [gateway.send(source), gateway.send(source)]));
+  for (const { receiver } of others) await receiver.received(2);
+  expect(gateway.logs.filter(({ error_code }) => error_code === "timeout")).toEqual([]);
+  expect(hanging.receiver.requests.length).toBeLessThan(150);
+});
