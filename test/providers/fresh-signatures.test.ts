@@ -112,3 +112,25 @@ test("nothing that the secret did not verify is ever signed with it", async () =
   const mixed = await deliverLate(gateway, "standard_webhooks", { send: { headers: added } });
   expect(mixed.headers).toMatchObject(added);
 });
+
+test("a retry ten minutes later is signed for its own time, under Stripe's usual tolerance", async () => {
+  const gateway = await startGateway();
+  const connection = { retry_policy: { strategy: "linear", interval: 600, max_attempts: 2 } };
+  const stripe = await senderFor(gateway, "stripe", { wired: true, connection });
+  stripe.receiver.respond = () => (stripe.receiver.requests.length === 1 ? 500 : 200);
+  const { id } = await stripe.send();
+  await expect.poll(() => gateway.attempts(id)).toHaveLength(1);
+  gateway.skipTo(await gateway.delivery(id, { status: "pending" }));
+  const [first, retry] = await stripe.receiver.received(2);
+  const construct = ({ text, headers }) =>
+    Stripe.webhooks.constructEvent(text, headers["stripe-signature"], stripe.key, 300, undefined, gateway.clock.now());
+  expect(construct(retry).type).toBe("charge.refunded");
+  expect(() => construct(first)).toThrow(/tolerance/);
+});
+
+test("a body that a transform wrote is not signed as the provider", async () => {
+  const gateway = await startGateway();
+  const transformation = "function transform(request) { return { headers: request.headers, body: { paid: true } }; }";
+  const { text, headers, sent } = await deliverLate(gateway, "stripe", { connection: { transformation } });
+  expect([text, headers["stripe-signature"]]).toEqual(['{"paid":true}', sent.headers["stripe-signature"]]);
+});

@@ -28,7 +28,7 @@ function echo(challenge: string | null | undefined): Answer {
 }
 
 export function slackSslCheck(request: Inbound): Answer {
-  // The length keeps an unsigned body from being parsed, and no real command is this short.
+  // The check is a few bytes long, so a longer body need not be parsed before it is verified.
   const form = request.body.length < 200 ? formOf(request) : undefined;
   return form?.has("ssl_check") && !form.has("command") ? EMPTY : undefined;
 }
