@@ -42,13 +42,11 @@ export async function startWithJobsByHand(options = {}) {
   };
 }
 
-/** Holds the first call that `matches`, before it is made, until `release`. */
+/** Holds the calls that match, before they are made, until `release`. */
 export function holding(matches: (call) => boolean) {
   const [reached, released] = [Promise.withResolvers<void>(), Promise.withResolvers<void>()];
-  let isSpent = false;
   const interceptor: Interceptor = async (call, proceed) => {
-    if (!isSpent && matches(call)) {
-      isSpent = true;
+    if (matches(call)) {
       reached.resolve();
       await released.promise;
     }
