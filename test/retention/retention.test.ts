@@ -26,6 +26,8 @@ test("the window is 30 days until it is set to 7 or 90, and anything else is ref
     });
   }
   expect(await gateway.get("/retention")).toEqual({ retention: { days: 90 } });
+  const { paths } = await gateway.get("/openapi.json");
+  expect(JSON.stringify(paths["/api/v1/retention"].patch.requestBody)).toContain('"enum":[7,30,90]');
 });
 
 test("the nightly job leaves nothing of what is old, and all of what is unfinished, recent or configuration", async () => {

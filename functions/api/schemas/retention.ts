@@ -1,6 +1,11 @@
 import { z } from "zod";
 
-const Days = z.literal([7, 30, 90]).describe("Events, attempts and quarantined requests are deleted after this long.");
+const DAYS = [7, 30, 90] as const;
+
+// Left to itself, the OpenAPI generator lists only the first value of a literal.
+const Days = z
+  .literal(DAYS)
+  .meta({ enum: [...DAYS], description: "Events, attempts and quarantined requests are deleted after this long." });
 
 function numeric(value: unknown): unknown {
   return typeof value === "string" && /^\s*\d+(\.0+)?\s*$/.test(value) ? Number(value) : value;

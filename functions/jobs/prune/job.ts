@@ -3,7 +3,7 @@ import pMap from "p-map";
 import { type Job, newJob, type StepFor } from "../../core/flow/job.ts";
 import { DAY } from "../../core/runtime/clock.ts";
 import { bestEffort, type Runtime } from "../../core/runtime/runtime.ts";
-import { Organisation, type ProjectItem } from "../../core/store/organisation.ts";
+import { Organisation } from "../../core/store/organisation.ts";
 import { Project } from "../../core/store/project.ts";
 import { markPruning } from "../../core/store/pruning-mark.ts";
 import { pruneEvents } from "./events.ts";
@@ -40,7 +40,7 @@ async function startJobs(organisation: Organisation): Promise<void> {
   const settings = await organisation.read();
   if (!settings) return;
   const before = organisation.now() - settings.retentionDays * DAY;
-  for await (const { id, createdAt } of table.walk<ProjectItem>(organisation.partition("projects"))) {
+  for (const { id, createdAt } of await organisation.allProjects()) {
     if (createdAt >= before) continue;
     const job = newJob(new Project(runtime, id), { type: "prune", before }, JOB_ID);
     const started = await table.mutate<Job>(job, (last) => (last?.state === "running" ? undefined : job));
