@@ -3,6 +3,7 @@
  * takes it under a lease and writes it back after every notice, so a crash can repeat one notice at most.
  * A notice that fails is only logged. It touches no connection, and so it can raise no alert.
  */
+import { isId } from "../core/domain/ids.ts";
 import type { Alert, Notice } from "../core/flow/alert.ts";
 import { DAY, SECOND } from "../core/runtime/clock.ts";
 import { bestEffort, type Runtime } from "../core/runtime/runtime.ts";
@@ -49,7 +50,8 @@ export async function announce(runtime: Runtime, mailer: Mailer, key: Key): Prom
 
 /** A test alert belongs to its organisation, and every other alert to a project. */
 async function audienceOf(runtime: Runtime, tenant: string): Promise<Audience> {
-  const organisation = (await Organisation.ofProject(runtime, tenant)) ?? new Organisation(runtime, tenant);
+  const ofProject = isId("prj", tenant) ? await Organisation.ofProject(runtime, tenant) : undefined;
+  const organisation = ofProject ?? new Organisation(runtime, tenant);
   return { organisation, project: await organisation.project(tenant) };
 }
 

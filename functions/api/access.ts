@@ -16,7 +16,7 @@ import { Members } from "../core/store/members.ts";
 import { Organisation, type ProjectItem } from "../core/store/organisation.ts";
 import type { Pass } from "../core/store/passes.ts";
 import { Project } from "../core/store/project.ts";
-import { findSession } from "./sign-in/sessions.ts";
+import { requireSession } from "./sign-in/sessions.ts";
 
 export type { OrganisationRole, ProjectRole };
 
@@ -29,11 +29,7 @@ export interface Actor extends Rights {
 /** A key, or else a session. A bad key is refused even beside a good session. */
 export async function identify(runtime: Runtime, c: Context): Promise<{ key: Actor } | { session: Pass }> {
   const secret = /^Bearer\s+(.+)$/i.exec(c.req.header("authorization")?.trim() ?? "")?.[1];
-  if (!secret) {
-    const session = await findSession(runtime, c);
-    if (session) return { session };
-    throw new Refusal("unauthorized", "Send an API key as Authorization: Bearer <key>, or sign in.");
-  }
+  if (!secret) return { session: await requireSession(runtime, c) };
   const { organisation, key } = (await findApiKey(runtime, secret)) ?? {};
   if (!organisation || !key || key.revokedAt) throw new Refusal("unauthorized", "The API key is unknown or revoked.");
   const rights: Rights = key.limit ? { role: "member", grants: [key.limit] } : ADMIN;

@@ -110,7 +110,7 @@ test("a sign-in that starts under the machine's other name moves to the one that
   expect(await browser(gateway).visit("/auth/github?invite=a")).toBe("http://localhost:3000/auth/github?invite=a");
 });
 
-test("no `next` leads away from the app", () => {
+test("no `next` leads away from the app", async () => {
   const piece = fc.constantFrom(
     "/",
     "//",
@@ -126,7 +126,7 @@ test("no `next` leads away from the app", () => {
     "other.example",
     "https:",
   );
-  fc.assert(
+  await fc.assert(
     fc.property(fc.string({ unit: piece }), (rest) => {
       const path = landingPath(`/${rest}`);
       expect(new URL(path, "https://app.example/auth/github/callback").origin).toBe("https://app.example");

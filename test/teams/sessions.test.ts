@@ -70,7 +70,7 @@ test("a session survives a restart, and ends at sign-out, at the next sign-in or
 
   await signIn();
   gateway.clock.advance(30 * DAY);
-  expect(await status(owner)).toBe(401);
+  expect(await owner.call("GET", "/sources")).toMatchObject({ status: 401, text: expect.stringContaining("ended") });
 });
 
 test("a write with a session must come from the app's own origin", async () => {

@@ -77,14 +77,14 @@ export const projectRoutes = [
 
 /** History counts, because nothing would prune it once its project was gone. */
 async function contentsOf(project: Project): Promise<string | undefined> {
-  for (const name of ["sources", "destinations"] as const) {
-    const { items } = await filteredPage(
-      { limit: 1 },
-      (after, limit) => project[name].page(after, limit) as ReturnType<Project["sources"]["page"]>,
-      ({ id }) => id,
-    );
-    if (items.length > 0) return `${name}. Delete them first`;
-  }
+  if (await hasAny(project.sources)) return "sources. Delete them first";
+  if (await hasAny(project.destinations)) return "destinations. Delete them first";
   const heads = await Promise.all([project.events.walk({}).next(), project.quarantine.walk({ limit: 1 }).next()]);
   return heads.every(({ done }) => done) ? undefined : "stored requests. It can go once retention has removed them";
+}
+
+/** A page can be empty and not the last, when all that it points at was deleted a moment ago. */
+async function hasAny(store: Project["sources" | "destinations"], after?: string): Promise<boolean> {
+  const { items, next } = await store.page(after, 100);
+  return items.length > 0 || (next !== undefined && hasAny(store, next));
 }

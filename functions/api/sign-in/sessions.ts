@@ -14,6 +14,13 @@ export async function findSession(runtime: Runtime, c: Context): Promise<Pass | 
   return session;
 }
 
+export async function requireSession(runtime: Runtime, c: Context): Promise<Pass> {
+  const session = await findSession(runtime, c);
+  if (session) return session;
+  if (readCookie(runtime, c, COOKIE)) throw new Refusal("unauthorized", "Your session has ended. Sign in again.");
+  throw new Refusal("unauthorized", "Send an API key as Authorization: Bearer <key>, or sign in.");
+}
+
 /** Always a new token. The session that the browser had before is over. */
 export async function startSession(runtime: Runtime, c: Context, holder: Holder): Promise<Pass> {
   await revokeSession(runtime, c);

@@ -1,0 +1,39 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect } from "vitest";
+import type { Gateway } from "../support/gateway.ts";
+import { type Respond, startReceiver } from "../support/receiver.ts";
+import { HMAC_SOURCE } from "../support/samples.ts";
+
+/** The mail that the local host has written. */
+export function mailOf({ dataDir }: Gateway) {
+  const folder = join(dataDir, "mail");
+  return (existsSync(folder) ? readdirSync(folder).sort() : []).map((name) => {
+    const [head, text] = readFileSync(join(folder, name), "utf8").split("\r\n\r\n");
+    return { to: /^To: (.*)/m.exec(head)[1], subject: /^Subject: (.*)/m.exec(head)[1], text };
+  });
+}
+
+/** A receiver, set as the alert webhook. */
+export async function alertReceiver(api: Pick<Gateway, "call">, respond?: Respond) {
+  const receiver = await startReceiver(respond);
+  const { secret } = (await api.call("PUT", "/alert_webhook", { url: receiver.url })).body.alert_webhook;
+  return Object.assign(receiver, { secret, alerts: () => receiver.texts().map((text) => JSON.parse(text)) });
+}
+
+/** Raises one alert, by sending an unsigned request to a new source. */
+export async function raiseAlert(gateway: Gateway, name = "Shop") {
+  const source = await gateway.source({ ...HMAC_SOURCE, name });
+  expect((await gateway.ingest(source)).status).toBe(401);
+  return source;
+}
+
+/** Waits until the one alert has been tried this often, and jumps past the wait that follows. */
+export async function skipBackoff(gateway: Gateway, attempts: number) {
+  const read = async () => (await gateway.items()).find(({ kind }) => kind === "alert");
+  const isPast = (alert) => alert?.owed?.every((notice) => notice.attempts >= attempts) && !alert.leaseUntil;
+  await expect.poll(async () => isPast(await read())).toBe(true);
+  const { notBefore, dueAt } = await read();
+  if (notBefore) gateway.clock.advanceTo(dueAt + 1);
+  await gateway.sweep();
+}

@@ -1,0 +1,144 @@
+import { expect, test } from "vitest";
+import { startGateway } from "../support/gateway.ts";
+import { startTeam } from "../support/people.ts";
+import { HMAC_SOURCE, signed } from "../support/samples.ts";
+import { DECLARED } from "./declared-permissions.ts";
+import { servedRoutes } from "./served-routes.ts";
+
+const LADDER = ["public", "signed_in", "member", "viewer", "editor", "admin", "owner"];
+
+/** Once these have succeeded, their caller can do nothing more. */
+const FAREWELLS = ["DELETE /organisation/membership", "DELETE /session"];
+
+/** One of everything that a path can name. */
+async function furnish({ gateway, project, invite, join }) {
+  const { source, destination, connection } = await gateway.wire({ source: HMAC_SOURCE });
+  const event = await gateway.send(source, "{}", { headers: signed("{}") });
+  await gateway.ingest(source);
+  await gateway.settled();
+  const ids = {
+    sources: source.id,
+    destinations: destination.id,
+    connections: connection.id,
+    events: event,
+    quarantined_webhooks: (await gateway.all("/quarantined_webhooks"))[0].id,
+    jobs: (await gateway.post("/events/bulk_replay", { connection_id: connection.id })).job.id,
+    listeners: (await gateway.post("/listeners", { source_id: source.id, name: "Laptop" })).listener.id,
+    projects: project.id,
+    members: (await join("bystander")).id,
+    invitations: (await invite("pending@example.com")).id,
+    api_keys: (await gateway.all("/api_keys"))[0].id,
+  };
+  await gateway.settled();
+  return ids;
+}
+
+test("every route has a declared permission, which the OpenAPI document repeats", async () => {
+  const routes = await servedRoutes(await startGateway());
+  expect([...new Set(routes.map(({ name }) => name))].sort()).toEqual([...DECLARED.keys()].sort());
+  for (const { name, operation } of routes) {
+    const { permission, isForPeople } = DECLARED.get(name);
+    const schemes = permission === "public" ? [] : isForPeople ? ["session"] : ["apiKey", "session"];
+    expect([operation["x-permission"], operation.security.flatMap(Object.keys)], name).toEqual([permission, schemes]);
+  }
+});
+
+test("every route admits exactly the callers that its permission names", async () => {
+  const team = await startTeam();
+  const { gateway, owner, project, grant, join } = team;
+  const ids = await furnish(team);
+  async function key(fields = {}, { revoked = false } = {}) {
+    const { api_key } = await owner.post("/api_keys", { name: "Key", ...fields });
+    if (revoked) await owner.delete(`/api_keys/${api_key.id}`);
+    return { ...gateway.as({ authorization: `Bearer ${api_key.key}` }), isKey: true };
+  }
+  const removed = await join("removed", { role: "admin" });
+  await owner.delete(`/members/${removed.id}`);
+  const callers = [
+    ["nobody", "public", gateway.as({})],
+    ["revoked key", "public", await key({}, { revoked: true })],
+    ["removed admin", "signed_in", removed],
+    ["member without a grant", "member", await join("member")],
+    ["viewer", "viewer", await join("viewer", grant("viewer"))],
+    ["viewer's key", "viewer", await key({ project_id: project.id, role: "viewer" })],
+    ["editor", "editor", await join("editor", grant("editor"))],
+    ["editor's key", "editor", await key({ project_id: project.id, role: "editor" })],
+    ["admin", "admin", await join("admin", { role: "admin" })],
+    ["admin's key", "admin", await key()],
+    ["owner", "owner", owner],
+  ];
+  const routes = (await servedRoutes(gateway)).sort((a, b) => FAREWELLS.indexOf(a.name) - FAREWELLS.indexOf(b.name));
+
+  const surprises = [];
+  async function walk([who, rung, caller]) {
+    for (const { name, method, path, resource } of routes) {
+      const { permission, isForPeople } = DECLARED.get(name);
+      const isAllowed = LADDER.indexOf(rung) >= LADDER.indexOf(permission) && !(isForPeople && caller.isKey);
+      // An allowed write names nothing and has a bad body, so that the other callers find everything still there.
+      const isProbe = isAllowed && method !== "GET";
+      const target = path.replace("{id}", isProbe ? "missing" : ids[resource]);
+      const { status } = await caller.call(method, target, method === "GET" ? undefined : { no_such_field: 1 });
+      const isUnseen = name === "GET /projects/{id}" && rung === "member";
+      const success = isProbe ? [204, 404, 422] : [isUnseen ? 404 : 200];
+      const expected = isAllowed ? success : [rung === "public" ? 401 : 403];
+      if (!expected.includes(status)) surprises.push(`${who}: ${method} ${path} gave ${status}, not ${expected}`);
+    }
+  }
+  await Promise.all(callers.map(walk));
+  expect(surprises).toEqual([]);
+});
+
+test("the owner of another organisation, and its key, reach nothing through any route", async () => {
+  const team = await startTeam();
+  const { gateway, owner, organisation, project, join } = team;
+  const ids = await furnish(team);
+  const outsider = await join("outsider", { role: "admin" });
+  const other = (await outsider.post("/organisations", { name: "Other" })).organisation;
+  await outsider.patch("/session", { organisation_id: other.id });
+  await owner.delete(`/members/${outsider.id}`);
+  const { api_key } = await outsider.post("/api_keys", { name: "Key" });
+
+  const ticket = { ticket: "none" };
+  /** Well formed, so that only the ids in them can be why they are refused. */
+  const bodies = {
+    "POST /connections": { source_id: ids.sources, destination_id: ids.destinations },
+    "POST /sources/{id}/events": { type: "a", data: 1 },
+    "POST /connections/{id}/transformation_preview": { event_id: ids.events },
+    "POST /events/{id}/retries": { connection_id: ids.connections },
+    "POST /events/bulk_replay": { connection_id: ids.connections },
+    "POST /listeners": { source_id: ids.sources, name: "Laptop" },
+    "POST /listeners/{id}/releases": ticket,
+    "POST /listeners/{id}/renewals": ticket,
+    "POST /listeners/{id}/results": { ...ticket, duration_ms: 1, response_status: 200 },
+    "POST /invitations": { email: "a@example.com", ...team.grant("editor") },
+    "POST /api_keys": { name: "Key", project_id: project.id, role: "editor" },
+  };
+  const theirs = async () =>
+    (await gateway.items()).filter(
+      ({ pk, kind }) =>
+        [organisation.id, project.id].some((id) => pk.startsWith(id)) && !["dirty", "tally", "pruning"].includes(kind),
+    );
+  const before = await theirs();
+
+  const surprises = [];
+  for (const caller of [outsider, gateway.as({ authorization: `Bearer ${api_key.key}` })]) {
+    for (const { name, method, path, resource } of await servedRoutes(gateway)) {
+      const { permission } = DECLARED.get(name);
+      const call = (headers) => caller.call(method, path.replace("{id}", ids[resource]), bodies[name], headers);
+      const ways = [
+        (path.includes("{id}") || name in bodies) && {},
+        ["viewer", "editor"].includes(permission) && { "x-hookrail-project": project.id },
+        !["public", "signed_in"].includes(permission) && { "x-hookrail-organisation": organisation.id },
+      ];
+      for (const headers of ways.filter(Boolean)) {
+        const { status } = await call(headers);
+        if (status !== 404) surprises.push(`${method} ${path} with ${JSON.stringify(headers)} gave ${status}`);
+      }
+      const { text = "" } = method === "GET" ? await call({}) : {};
+      if (Object.values(ids).some((id) => text.includes(id))) surprises.push(`${name} gave ${text}`);
+    }
+  }
+  expect(surprises).toEqual([]);
+  expect(await theirs()).toEqual(before);
+  expect((await outsider.call("POST", "/organisation/ownership_transfer", { member_id: owner.id })).status).toBe(404);
+});
