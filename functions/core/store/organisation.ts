@@ -40,7 +40,7 @@ export function installation(runtime: Runtime): Scope {
 
 export class Organisation extends Scope {
   /** Every organisation starts with one project. */
-  static async create(runtime: Runtime, name: string, ownerId = runtime.ids.short("usr")): Promise<Organisation> {
+  static async create(runtime: Runtime, name: string, ownerId: string): Promise<Organisation> {
     const organisation = new Organisation(runtime, runtime.ids.short("org"));
     await organisation.#setUp(name, ownerId);
     return organisation;
