@@ -1,4 +1,6 @@
 /** `npm run soak`. docs/performance.md has the method. */
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
 import { Command, InvalidArgumentError } from "commander";
 import { scratchFolder } from "./rig/folder.ts";
 import { MB } from "./rig/statistics.ts";
@@ -22,7 +24,7 @@ options.kills ??= Math.ceil(options.events / 1000);
 const folder = await scratchFolder();
 console.error(`Data, log and journal are in ${folder.path}, and are kept if the soak fails.`);
 const { evidence, memory, peakBytes, metrics } = await runOrdeal(folder.path, options);
-const { failures, repeats } = account(evidence);
+const { failures, causes } = account(evidence);
 const trend = memoryTrend(memory);
 
 const count = (list: object[], test: (each) => unknown) => list.filter(test).length;
@@ -49,12 +51,21 @@ const totals = [
   `${count(evidence.sent, ({ acknowledged }) => acknowledged)} events acknowledged`,
   `${evidence.outages.length} kills`,
   `${count(evidence.journal, ({ type }) => type === "fault")} failed AWS calls`,
-  `${repeats} repeats`,
+  ...["kill", "fault", "lapsed lease"].map(
+    (cause) => `${count(causes, (each) => each === cause)} repeats after a ${cause}`,
+  ),
   `${(performance.now() / 1000).toFixed(0)} s`,
 ];
 console.log(`\n${totals.join(", ")}\n`);
 for (const [name, result, isMet] of checks) console.log(`${isMet ? "ok    " : "FAILED"}  ${name}: ${result}`);
 if (!trend) console.log(`\nMemory growth was not judged: that takes a last life of ${MEMORY.leastEvents} events.`);
 
-if (checks.every(([, , isMet]) => isMet)) await folder.remove();
-else process.exitCode = 1;
+if (checks.every(([, , isMet]) => isMet)) {
+  await folder.remove();
+} else {
+  const requests = evidence.sent.map(({ id, acknowledged, arrivals }) =>
+    JSON.stringify({ id, acknowledged, arrivals }),
+  );
+  await writeFile(join(folder.path, "requests.jsonl"), requests.join("\n"));
+  process.exitCode = 1;
+}

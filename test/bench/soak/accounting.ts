@@ -20,23 +20,25 @@ export interface Evidence {
   items: { kind: string; pk: string; sk: string; eventId?: string; status?: string; due?: string }[];
 }
 
-/** Gives the ids that break each rule, and how many repeats there were, allowed or not. */
+/** Gives the ids that break each rule, and the cause of each repeat. */
 export function account({ sent, strangers, lines, outages, journal, items }: Evidence) {
   const stored = new Set(items.filter(({ kind }) => kind === "event").map(({ sk }) => sk));
   const acknowledged = sent.filter((webhook) => webhook.acknowledged);
   const repeats = sent.flatMap((webhook) => repeatsOf(webhook).map((pair) => ({ id: webhook.id, ...pair })));
   const notes = Map.groupBy(journal, (entry) => (entry.type === "fault" ? entry.blocks : entry.eventId));
 
-  /** The outcome of `earlier` was not stored, and something had happened that could explain it. */
-  function isExcused({ earlier, repeat }: { earlier: Arrival; repeat: Arrival }) {
-    const near = [...(notes.get(earlier.eventId) ?? []), ...(notes.get("any") ?? [])].filter(
-      ({ at }) => at <= repeat.at,
+  /** Why the outcome of `earlier` was not stored in time. Undefined if it was, or if nothing explains it. */
+  function causeOf({ earlier, repeat }: { earlier: Arrival; repeat: Arrival }) {
+    const all = [...(notes.get(earlier.eventId) ?? []), ...(notes.get("any") ?? [])];
+    const before = Object.groupBy(
+      all.filter(({ at }) => at <= repeat.at),
+      ({ type }) => type,
     );
-    if (near.some((entry) => entry.type === "recorded" && entry.attempt >= repeat.attempt)) return false;
-    return (
-      near.some(({ type, at }) => type === "fault" && at >= earlier.at) ||
-      outages.some(({ from, until }) => earlier.at <= until && from <= repeat.at)
-    );
+    if (before.recorded?.some(({ attempt }) => attempt >= repeat.attempt)) return undefined;
+    if (outages.some(({ from, until }) => earlier.at <= until && from <= repeat.at)) return "kill";
+    if (before.fault?.some(({ at }) => at >= earlier.at)) return "fault";
+    const hasLapsed = before.leased?.some(({ until }) => until <= repeat.at);
+    return hasLapsed && all.some(({ type }) => type === "overtaken") ? "lapsed lease" : undefined;
   }
 
   const ids = (webhooks: { id: string }[]) => webhooks.map(({ id }) => id);
@@ -49,10 +51,10 @@ export function account({ sent, strangers, lines, outages, journal, items }: Evi
     "delivered under two webhook-ids": ids(
       sent.filter(({ arrivals }) => arrivals.some(({ webhookId }) => webhookId !== arrivals[0].webhookId)),
     ),
-    "repeated without cause": ids(repeats.filter((pair) => !isExcused(pair))),
+    "repeated without cause": ids(repeats.filter((pair) => !causeOf(pair))),
     "out of order": ids(lines.flatMap((line) => line.filter((webhook, index) => overtook(webhook, line[index - 1])))),
   };
-  return { failures, repeats: repeats.length };
+  return { failures, causes: repeats.map(causeOf) };
 }
 
 /** Every request but the first, and but a retry: the next attempt after one that was not answered with 200. */

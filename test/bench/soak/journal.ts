@@ -4,26 +4,37 @@ import type { Interceptor } from "../../support/aws-calls.ts";
 import { badHabits, outages } from "../../support/bad-habits.ts";
 
 export type Entry =
+  /** A worker has claimed the event's delivery. */
+  | { type: "leased"; at: number; eventId: string; until: number }
+  /** A worker came with an outcome, and its lease had passed to another. */
+  | { type: "overtaken"; at: number; eventId: string }
   /** The table has stored the outcome of this attempt. */
   | { type: "recorded"; at: number; eventId: string; attempt: number }
   /** `blocks` names the event whose outcome this may have kept from being stored, or is `any`. */
   | { type: "fault"; at: number; blocks?: string };
+
+const REFUSED = "ConditionalCheckFailedException";
 
 export function journalledFaults({ journal, seed, chance }): Interceptor[] {
   const note = (entry: object) => appendFileSync(journal, `${JSON.stringify({ ...entry, at: Date.now() })}\n`);
 
   const noteFaults: Interceptor = ({ user, input }, proceed) =>
     proceed().catch((error) => {
-      if (error.name !== "ConditionalCheckFailedException") {
+      if (error.name !== REFUSED) {
         note({ type: "fault", blocks: user === "deliver" ? blockedBy(input.Item ?? input.Key) : undefined });
       }
       throw error;
     });
 
-  const noteOutcomes: Interceptor = async ({ input: { Item } }, proceed) => {
-    const output = await proceed();
-    const attempt = Item?.kind.S === "delivery" && Number(Item.attempts.N);
-    if (attempt) note({ type: "recorded", eventId: Item.eventId.S, attempt });
+  const noteOutcomes: Interceptor = async ({ input: { Item, ExpressionAttributeNames: names } }, proceed) => {
+    if (Item?.kind.S !== "delivery") return proceed();
+    const [eventId, attempt] = [Item.eventId.S, Number(Item.attempts.N)];
+    const output = await proceed().catch((error) => {
+      if (error.name === REFUSED && names["#leaseId"]) note({ type: "overtaken", eventId });
+      throw error;
+    });
+    if (Item.leaseUntil) note({ type: "leased", eventId, until: Number(Item.leaseUntil.N) });
+    else if (attempt > 0) note({ type: "recorded", eventId, attempt });
     return output;
   };
 
