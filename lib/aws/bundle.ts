@@ -1,6 +1,5 @@
 /** Builds the functions' bundles. The construct only reads them, so an installed package needs no esbuild. */
 import { randomUUID } from "node:crypto";
-import { existsSync } from "node:fs";
 import { mkdir, readdir, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { type BuildOptions, build } from "esbuild";
@@ -35,8 +34,10 @@ const RUNS_TRANSFORMS: FunctionName[] = ["deliver", "api"];
 
 /** Writes `handler.mjs` and its chunks into `folder`, removes whatever else is there, and gives the handler's path. */
 export async function bundleFunction(name: FunctionName, folder = bundleFolder(name)): Promise<string> {
-  const hasWorker = RUNS_TRANSFORMS.includes(name) && existsSync(join(PACKAGE_ROOT, SANDBOX_WORKER.worker));
-  const entryPoints = { handler: `functions/${name}/handler.ts`, ...(hasWorker && SANDBOX_WORKER) };
+  const entryPoints = {
+    handler: `functions/${name}/handler.ts`,
+    ...(RUNS_TRANSFORMS.includes(name) && SANDBOX_WORKER),
+  };
   const { outputFiles } = await build({ ...BUNDLE_OPTIONS, entryPoints, outdir: folder, write: false });
 
   // Each file is replaced in one step, because another synthesis may be reading the folder.

@@ -24,14 +24,14 @@ const NEEDS: Record<FunctionName, Needs> = {
   ingest: { table: [...ITEMS], objects: ["PutObject"], sendsTo: ["deliveries", "jobs", "alerts"] },
   api: {
     table: [...ITEMS, "BatchWriteItem"],
-    objects: ["GetObject", "PutObject"],
+    objects: ["GetObject", "PutObject", "DeleteObject"],
     sendsTo: QUEUE_NAMES,
     signsIn: true,
   },
   deliver: { table: [...ITEMS], objects: ["GetObject", "PutObject"], sendsTo: QUEUE_NAMES, schedules: true },
   jobs: {
     table: [...ITEMS, "BatchWriteItem"],
-    objects: ["GetObject", "PutObject", "DeleteObject"],
+    objects: ["GetObject", "DeleteObject"],
     sendsTo: QUEUE_NAMES,
     sweeps: true,
   },
@@ -67,9 +67,8 @@ export function grantsOf(
   if (needs.sweeps) {
     allow("dynamodb", ["Query"], [`${table.tableArn}/index/${TABLE.dueIndex.name}`]);
     allow("sqs", ["GetQueueAttributes"], arnsOf(QUEUE_NAMES));
+    allow("s3", ["ListBucket"], [bucket.bucketArn]);
   }
-  // To a reader that may not list the bucket, S3 reports a pruned object as forbidden instead of missing.
-  if (needs.sweeps || needs.objects.includes("GetObject")) allow("s3", ["ListBucket"], [bucket.bucketArn]);
   if (needs.schedules) {
     const resourceName = `${messaging.scheduleGroup.ref}/*`;
     allow(

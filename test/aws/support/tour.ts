@@ -1,0 +1,145 @@
+/** Uses every feature that makes an AWS call of its own, so that each function shows what it needs. */
+import { randomBytes } from "node:crypto";
+import { expect } from "vitest";
+import { DAY } from "../../../functions/core/runtime/clock.ts";
+import type { startTeam } from "../../support/people.ts";
+import { startReceiver } from "../../support/receiver.ts";
+import { HMAC_SOURCE, inParallel, retries, signed } from "../../support/samples.ts";
+
+type Team = Awaited<ReturnType<typeof startTeam>>;
+
+/** Too large for the table even when compressed. */
+const large = () => JSON.stringify({ data: randomBytes(20_000).toString("base64") });
+
+async function largeBodies({ gateway }: Team) {
+  const respond = (_request, response) => void response.writeHead(500).end(large());
+  const transformation = "function transform(event) { return { body: { wrapped: event.body } } }";
+  const { source, connection, receiver } = await gateway.wire({
+    respond,
+    connection: { transformation, ...retries(2, 3600) },
+  });
+  const id = await gateway.send(source, large());
+  await gateway.delivery(id, { status: "pending", attempts: 1 });
+  await gateway.post(`/connections/${connection.id}/transformation_preview`, { event_id: id });
+  receiver.respond = () => 200;
+  await gateway.post(`/events/${id}/retries`, { connection_id: connection.id });
+  await gateway.delivery(id, { status: "succeeded" });
+  expect(await gateway.attempts(id)).toHaveLength(2);
+}
+
+async function dedupeAndOrder({ gateway }: Team) {
+  const wired = await gateway.wire({ source: { dedupe: { window: 60 } }, connection: { ordering: {}, ...retries(3) } });
+  wired.receiver.respond = () => (wired.receiver.requests.length === 1 ? 500 : 200);
+  for (const n of [1, 1, 2]) await gateway.send(wired.source, { n });
+  await wired.receiver.received(3);
+}
+
+async function pauseAndMove({ gateway }: Team) {
+  const { source, destination, connection, receiver } = await gateway.wire({
+    destination: { rate_limit: 1, rate_limit_period: "minute" },
+  });
+  await gateway.setStatus(connection, "paused");
+  await inParallel(3, (n) => gateway.send(source, { n }));
+  await gateway.setStatus(connection, "active");
+  await receiver.received(1);
+  const last = await gateway.send(source);
+  await gateway.patch(`/destinations/${destination.id}`, { rate_limit: 2 });
+  const elsewhere = await gateway.destination((await startReceiver()).url);
+  await gateway.patch(`/connections/${connection.id}`, { destination_id: elsewhere.id });
+  await gateway.delivery(last, { status: "succeeded" });
+  await gateway.delete(`/sources/${source.id}`);
+}
+
+/** A worker that waits on a slow destination takes messages from its queue itself. */
+async function slowDestination({ gateway }: Team, hasCalled: HasCalled) {
+  const { promise: released, resolve: release } = Promise.withResolvers();
+  const slow = await gateway.wire({ respond: () => released.then(() => 200), destination: { timeout_seconds: 30 } });
+  const id = await gateway.send(slow.source);
+  await expect.poll(() => hasCalled("deliver", "ReceiveMessage")).toBe(true);
+  release();
+  await gateway.delivery(id, { status: "succeeded" });
+}
+
+async function replayInTheBackground({ gateway }: Team) {
+  const source = await gateway.source();
+  await inParallel(201, (n) => gateway.send(source, large().replace("{", `{"n":${n},`)));
+  const receiver = await startReceiver();
+  const connection = await gateway.connect(source, await gateway.destination(receiver.url), {
+    routing_rule: { body: { n: "0" } },
+  });
+  const { job } = await gateway.post("/events/bulk_replay", { connection_id: connection.id, source_id: source.id });
+  await expect.poll(async () => (await gateway.get(`/jobs/${job.id}`)).job.state).toBe("done");
+  await receiver.received(1);
+}
+
+async function quarantineAndAlerts({ gateway, join }: Team, hasCalled: HasCalled) {
+  await join("ada", { role: "admin" });
+  const hook = await startReceiver(() => (hook.requests.length === 1 ? 500 : 200));
+  await gateway.call("PUT", "/alert_webhook", { url: hook.url });
+  await gateway.post("/alert_webhook/test");
+
+  const source = await gateway.source(HMAC_SOURCE);
+  const body = large();
+  for (const secret of ["another", "a third"]) await gateway.ingest(source, body, { headers: signed(body, secret) });
+  await gateway.patch(`/sources/${source.id}`, { verification_secret: "another" });
+  const [, first] = await gateway.all("/quarantined_webhooks");
+  await gateway.post(`/quarantined_webhooks/${first.id}/release`);
+
+  const failing = await gateway.wire({ respond: () => 500, connection: retries(1) });
+  for (let n = 0; n < 5; n++) await gateway.delivery(await gateway.send(failing.source), { status: "dead" });
+  await expect.poll(() => hook.texts().join()).toContain("connection.unhealthy");
+  await expect.poll(() => hasCalled("alerts", "SendEmail")).toBe(true);
+}
+
+async function publishingAndBots({ gateway }: Team) {
+  const replies = await gateway.wire();
+  const { source } = await gateway.wire({
+    source: { event_types: ["invoice.paid"] },
+    connection: { reply_source_id: replies.source.id },
+    respond: (_request, response) => void response.writeHead(200, { "content-type": "text/plain" }).end(large()),
+  });
+  await gateway.post(
+    `/sources/${source.id}/events`,
+    { type: "invoice.paid", data: large() },
+    { "idempotency-key": "1" },
+  );
+  await replies.receiver.received(1);
+}
+
+async function listening({ gateway }: Team) {
+  const source = await gateway.source();
+  const { listener } = await gateway.post("/listeners", { source_id: source.id, name: "Laptop" });
+  await gateway.send(source, large());
+  const { ticket } = (await gateway.post(`/listeners/${listener.id}/claims`)).claim;
+  await gateway.post(`/listeners/${listener.id}/renewals`, { ticket });
+  const result = { ticket, duration_ms: 1, response_status: 200, response_body_base64: btoa(large()) };
+  expect(await gateway.post(`/listeners/${listener.id}/results`, result)).toEqual({ accepted: true });
+  expect(await gateway.post(`/listeners/${listener.id}/claims`)).toEqual({ state: "idle" });
+}
+
+/** Last, because a jump of the clock ends every lease. */
+async function rollupsAndPruning({ gateway }: Team) {
+  await expect.poll(async () => (await gateway.get("/metrics")).metrics.events_received).toBeGreaterThan(200);
+  await gateway.settled();
+  gateway.clock.advance(32 * DAY);
+  await expect.poll(() => gateway.all("/events")).toEqual([]);
+  await expect.poll(async () => (await gateway.host.runtime.bucket.list("")).items).toEqual([]);
+  await expect.poll(async () => (await gateway.all("/destinations")).map(({ name }) => name)).not.toContain("Laptop");
+}
+
+type HasCalled = (user: string, command: string) => boolean;
+
+export async function tour(team: Team, hasCalled: HasCalled) {
+  const features = [
+    largeBodies,
+    dedupeAndOrder,
+    pauseAndMove,
+    slowDestination,
+    replayInTheBackground,
+    quarantineAndAlerts,
+    publishingAndBots,
+    listening,
+  ];
+  await Promise.all(features.map((feature) => feature(team, hasCalled)));
+  await rollupsAndPruning(team);
+}
