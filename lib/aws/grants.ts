@@ -21,7 +21,7 @@ interface Needs {
 const ITEMS = ["BatchGetItem", "Query", "PutItem", "UpdateItem", "DeleteItem"] as const;
 
 const NEEDS: Record<FunctionName, Needs> = {
-  ingest: { table: [...ITEMS], objects: ["PutObject"], sendsTo: ["deliveries", "jobs", "alerts"] },
+  ingest: { table: [...ITEMS], objects: ["PutObject"], sendsTo: ["deliveries", "alerts"] },
   api: {
     table: [...ITEMS, "BatchWriteItem"],
     objects: ["GetObject", "PutObject", "DeleteObject"],

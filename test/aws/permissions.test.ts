@@ -12,6 +12,8 @@ const mailFrom = "Hookrail <alerts@example.com>";
 /** Grants that the tour need not use, each with the reason why it is there all the same. */
 const UNUSED_HERE = {
   "^\\w+ logs:": "Lambda writes the logs.",
+  "^jobs sqs:SendMessage .*:(paced|alerts)$": "The sweeper replaces a lost hint on any queue.",
+  "^api sqs:SendMessage .*:lanes": "A retry wakes the lane of a finished delivery whose worker died before it could.",
   "^alerts ses:SendEmail .*:configuration-set/":
     "Checked only if the sender's identity has a default configuration set.",
 };

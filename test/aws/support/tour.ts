@@ -1,7 +1,7 @@
 /** Uses every feature that makes an AWS call of its own, so that each function shows what it needs. */
 import { randomBytes } from "node:crypto";
 import { expect } from "vitest";
-import { DAY } from "../../../functions/core/runtime/clock.ts";
+import { DAY, HOUR, MINUTE } from "../../../functions/core/runtime/clock.ts";
 import type { startTeam } from "../../support/people.ts";
 import { startReceiver } from "../../support/receiver.ts";
 import { HMAC_SOURCE, inParallel, retries, signed } from "../../support/samples.ts";
@@ -62,10 +62,11 @@ async function slowDestination({ gateway }: Team, hasCalled: HasCalled) {
 
 async function replayInTheBackground({ gateway }: Team) {
   const source = await gateway.source();
-  await inParallel(201, (n) => gateway.send(source, large().replace("{", `{"n":${n},`)));
+  await inParallel(200, () => gateway.send(source));
+  await gateway.send(source, large().replace("{", '{"last":true,'));
   const receiver = await startReceiver();
   const connection = await gateway.connect(source, await gateway.destination(receiver.url), {
-    routing_rule: { body: { n: "0" } },
+    routing_rule: { body: { last: "true" } },
   });
   const { job } = await gateway.post("/events/bulk_replay", { connection_id: connection.id, source_id: source.id });
   await expect.poll(async () => (await gateway.get(`/jobs/${job.id}`)).job.state).toBe("done");
@@ -117,7 +118,28 @@ async function listening({ gateway }: Team) {
   expect(await gateway.post(`/listeners/${listener.id}/claims`)).toEqual({ state: "idle" });
 }
 
-/** Last, because a jump of the clock ends every lease. */
+async function breaker({ gateway }: Team) {
+  const { source, connection, receiver } = await gateway.wire({ respond: () => 500, connection: retries(1) });
+  const fail = async () => gateway.delivery(await gateway.send(source), { status: "dead" });
+  for (let n = 0; n < 9; n++) await fail();
+  await gateway.settled();
+  gateway.clock.advance(HOUR);
+  await fail();
+  await expect
+    .poll(() => gateway.get(`/connections/${connection.id}`))
+    .toMatchObject({ connection: { paused_reason: "breaker" } });
+  const id = await gateway.send(source);
+  receiver.respond = () => 200;
+  await expect
+    .poll(async () => (await gateway.items()).some((item) => item.eventId === id && item.parkedIn))
+    .toBe(true);
+  const probed = async () => {
+    gateway.clock.advance(MINUTE);
+    return receiver.requests.length;
+  };
+  await expect.poll(probed, { interval: 250 }).toBeGreaterThan(10);
+}
+
 async function rollupsAndPruning({ gateway }: Team) {
   await expect.poll(async () => (await gateway.get("/metrics")).metrics.events_received).toBeGreaterThan(200);
   await gateway.settled();
@@ -141,5 +163,7 @@ export async function tour(team: Team, hasCalled: HasCalled) {
     listening,
   ];
   await Promise.all(features.map((feature) => feature(team, hasCalled)));
+  // These move the clock, which ends every lease, so they run alone.
+  await breaker(team);
   await rollupsAndPruning(team);
 }

@@ -1,0 +1,6 @@
+#!/usr/bin/env node
+// A checkout runs its sources. An installed package has only their build, because Node strips no types under node_modules.
+import { existsSync } from "node:fs";
+
+const source = new URL("./hookrail.ts", import.meta.url);
+await import(existsSync(source) ? source.href : "../dist/cli/hookrail.mjs");

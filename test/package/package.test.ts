@@ -1,0 +1,81 @@
+/** Packs the checkout, installs the tarball in an empty project elsewhere, and uses it there. Needs the npm registry. */
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
+import { PACKAGE_ROOT } from "../../lib/aws/assets.ts";
+import { API_KEY, client } from "../support/client.ts";
+
+const project = mkdtempSync(join(tmpdir(), "hookrail-user-"));
+const command = join(project, "node_modules/.bin/hookrail");
+const run = (file: string, args: string[], cwd = project) => promisify(execFile)(file, args, { cwd });
+const write = (name: string, text: string) => writeFileSync(join(project, name), text);
+
+beforeAll(async () => {
+  const { stdout } = await run("npm", ["pack", "--silent", "--pack-destination", project], PACKAGE_ROOT);
+  write("package.json", "{}");
+  await run("npm", ["install", "--prefer-offline", "--no-audit", "--no-fund", `./${stdout.trim()}`]);
+});
+
+afterAll(() => rmSync(project, { recursive: true, force: true }));
+
+it("runs the gateway with its admin app and its sandbox", async () => {
+  const env = { PATH: process.env.PATH, PORT: "0", HOOKRAIL_API_KEY: API_KEY };
+  const child = spawn(command, ["start"], { cwd: project, env, stdio: ["ignore", "pipe", "inherit"] });
+  const closed = once(child, "close");
+  onTestFinished(async () => {
+    child.kill();
+    await closed;
+  });
+  let output = "";
+  child.stdout.on("data", (text) => {
+    output += text;
+  });
+  await expect.poll(() => output).toContain("curl ");
+  const [url] = /http:\/\/127\.0\.0\.1:\d+/.exec(output);
+
+  const page = await (await fetch(`${url}/events`)).text();
+  const script = await fetch(url + /src="(\/assets\/[^"]+\.js)"/.exec(page)[1]);
+  expect([script.status, script.headers.get("content-type")]).toEqual([200, expect.stringContaining("javascript")]);
+
+  const api = client(() => url);
+  const transformation = "function transform({ body }) { return { body: { doubled: body.n * 2 } } }";
+  const { source, receiver } = await api.wire({ connection: { transformation } });
+  await api.send(source, { n: 21 });
+  expect(await receiver.received(1)).toMatchObject([{ text: '{"doubled":42}' }]);
+});
+
+it("explains that an old Node is too old", async () => {
+  const old = 'data:text/javascript,Object.defineProperty(process.versions,"node",{value:"20.19.0"})';
+  await expect(run(process.execPath, ["--import", old, command, "start"])).rejects.toMatchObject({
+    code: 1,
+    stderr: "Hookrail needs Node 24 or later, and this is Node 20.19.0.\n",
+  });
+});
+
+it.each(["mts", "cts"])("type-checks and synthesises in a user's .%s CDK app, without esbuild", async (extension) => {
+  expect(existsSync(join(project, "node_modules/esbuild"))).toBe(false);
+  write(
+    `app.${extension}`,
+    `import { App, Stack } from "aws-cdk-lib";
+     import { Hookrail, type HookrailProps } from "hookrail";
+     const isTyped: HookrailProps["workerConcurrency"] extends number | undefined ? true : never = true;
+     const app = new App({ outdir: "cdk.out" });
+     new Hookrail(new Stack(app, "Payments"), "Webhooks", { ownerEmail: "ada@example.com" });
+     if (isTyped) app.synth();`,
+  );
+  const tsc = join(PACKAGE_ROOT, "node_modules/typescript/bin/tsc");
+  await run(process.execPath, [tsc, "--strict", "--skipLibCheck", "--module", "nodenext", `app.${extension}`]);
+  await run(process.execPath, [`app.${extension.replace("t", "j")}`]);
+
+  const read = (name: string) => JSON.parse(readFileSync(join(project, "cdk.out", name), "utf8"));
+  expect(Object.keys(read("Payments.template.json").Outputs)).toEqual(expect.arrayContaining(["IngestUrl", "AppUrl"]));
+  const assets = Object.values(read("Payments.assets.json").files).map(({ source }) =>
+    join(project, "cdk.out", source.path),
+  );
+  const holding = (file: string) => assets.filter((asset) => existsSync(join(asset, file))).length;
+  expect(["handler.mjs", "worker.mjs", "index.html"].map(holding)).toEqual([5, 2, 1]);
+});
