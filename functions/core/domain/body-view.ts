@@ -19,6 +19,7 @@ export type Json = string | boolean | null | Digits | Json[] | { [name: string]:
 export class BodyView {
   readonly #bytes: Uint8Array;
   #text: string | undefined;
+  #parsed: { value: unknown } | undefined;
   #json: { value: Json | undefined } | undefined;
 
   constructor(bytes: Uint8Array) {
@@ -33,22 +34,23 @@ export class BodyView {
 
   /** Undefined unless the content is JSON within the limits, whatever type it was declared as. */
   get json(): Json | undefined {
-    this.#json ??= { value: parseDigits(this.text) };
+    this.#json ??= { value: this.#rough === undefined ? undefined : JSON.parse(this.text, keepDigits) };
     return this.#json.value;
   }
 
   get isObject(): boolean {
-    return isContainer(this.json) && !Array.isArray(this.json);
+    return isContainer(this.#rough) && !Array.isArray(this.#rough);
   }
 
   at(path: string): Json | undefined {
-    let value = this.json;
-    for (const name of path.split(".")) {
-      const isLength = Array.isArray(value) && name === "length";
-      if (!isContainer(value) || isLength || !Object.hasOwn(value, name)) return undefined;
-      value = (value as Record<string, Json>)[name];
-    }
-    return value;
+    const value = follow(this.#rough, path);
+    return typeof value === "number" || isContainer(value) ? (follow(this.json, path) as Json) : (value as Json);
+  }
+
+  /** With numbers rounded. Keeping their digits makes parsing several times slower, and most look-ups want text. */
+  get #rough(): unknown {
+    this.#parsed ??= { value: parse(this.text) };
+    return this.#parsed.value;
   }
 
   /** The value at a dot path as text: a string as it is, anything else as compact JSON. */
@@ -77,7 +79,17 @@ export function nestsTooDeep(json: string): boolean {
   return false;
 }
 
-function isContainer(value: Json | undefined): value is Json[] | { [name: string]: Json } {
+function follow(root: unknown, path: string): unknown {
+  let value = root;
+  for (const name of path.split(".")) {
+    const isLength = Array.isArray(value) && name === "length";
+    if (!isContainer(value) || isLength || !Object.hasOwn(value, name)) return undefined;
+    value = value[name];
+  }
+  return value;
+}
+
+function isContainer(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !(value instanceof Digits);
 }
 
@@ -90,13 +102,14 @@ function inflated(bytes: Uint8Array): Uint8Array {
   }
 }
 
-function parseDigits(text: string): Json | undefined {
-  if (nestsTooDeep(text)) return undefined;
+function parse(text: string): unknown {
   try {
-    return JSON.parse(text, (_name: string, value: unknown, context?: { source?: string }) =>
-      typeof value === "number" ? new Digits(context?.source ?? String(value)) : value,
-    );
+    return nestsTooDeep(text) ? undefined : JSON.parse(text);
   } catch {
     return undefined;
   }
+}
+
+function keepDigits(_name: string, value: unknown, context?: { source?: string }): unknown {
+  return typeof value === "number" ? new Digits(context?.source ?? String(value)) : value;
 }

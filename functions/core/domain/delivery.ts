@@ -31,6 +31,8 @@ export interface Delivery extends Item {
   run: number;
   /** Attempts ever made. */
   attempts: number;
+  /** Claims ever taken. It exceeds `attempts` if an attempt was cut off. */
+  claims?: number;
   /** Attempts used of the retry policy. */
   tries: number;
   nextAttemptAt?: number;

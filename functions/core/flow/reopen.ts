@@ -70,9 +70,9 @@ async function reopen(
 ): Promise<Delivery | "refused" | undefined> {
   const { table, runtime } = project;
   if (await isBeingPruned(project, item)) return "refused";
-  const { attempts = 0, last, latency, rev } = previous ?? {};
+  const { attempts = 0, claims, last, latency, rev } = previous ?? {};
   const position = runtime.ids.position();
-  const next = { ...newDelivery(project, item.sk, target), run, position, jobId, attempts, last, latency, rev };
+  const next = { ...newDelivery(project, item.sk, target), run, position, jobId, attempts, claims, last, latency, rev };
   return project.deliveries.counted(item.sk, async () => {
     const written = await (previous ? table.replace(next) : table.create(next));
     if (!written) return undefined;

@@ -18,7 +18,15 @@ const NO_LEASE = { leaseId: undefined, leaseUntil: undefined };
 export function claim(project: Project, delivery: Delivery, lease = LEASE): Promise<Delivery | undefined> {
   const leaseUntil = project.now() + lease;
   const dueAt = delivery.dueAt && Math.min(delivery.dueAt, leaseUntil);
-  return project.table.replace({ ...delivery, status: "delivering", leaseId: randomToken(6), leaseUntil, dueAt });
+  const claims = (delivery.claims ?? 0) + 1;
+  return project.table.replace({
+    ...delivery,
+    status: "delivering",
+    leaseId: randomToken(6),
+    leaseUntil,
+    dueAt,
+    claims,
+  });
 }
 
 export function renewClaim(project: Project, claimed: Delivery): Promise<unknown> {

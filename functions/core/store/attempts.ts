@@ -76,8 +76,9 @@ export class Attempts {
   }
 }
 
-export function hasAttemptItems({ attempts, last }: Delivery): boolean {
-  return attempts > 1 || (last !== undefined && !last.packed);
+/** Goes by claims, because an attempt that was cut off may have left an item too. */
+export function hasAttemptItems({ claims = 0, last }: Delivery): boolean {
+  return claims > (last?.packed ? 1 : 0);
 }
 
 function sortKey(connectionId: string, number: number): string {
