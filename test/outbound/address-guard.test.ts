@@ -40,10 +40,10 @@ test.each([
   expect(isPermitted(address, 443, NOTHING_ALLOWED)).toBe(false);
 });
 
-test("an IPv4 address is judged the same when IPv6 embeds it", () => {
+test("an IPv4 address is judged the same when IPv6 embeds it", async () => {
   expect(isPermitted("1.1.1.1", 443, NOTHING_ALLOWED)).toBe(true);
   expect(isPermitted("2606:4700::1", 443, NOTHING_ALLOWED)).toBe(true);
-  fc.assert(
+  await fc.assert(
     fc.property(fc.ipV4(), fc.constantFrom("::ffff:", "64:ff9b::"), (address, prefix) => {
       expect(isPermitted(prefix + address, 443, NOTHING_ALLOWED)).toBe(isPermitted(address, 443, NOTHING_ALLOWED));
     }),

@@ -97,6 +97,8 @@ export async function startGateway({ expectFaults, interceptors = [], resolveHos
     /** A client that sends these headers instead of the admin key. */
     as: (headers: object) => client(() => running.host.url, headers),
 
+    stop: () => running.crash(),
+
     /** Cuts off all work where it stands, as a crash would, and starts again on the same data and a new port. */
     async restart(whileDown?: () => unknown) {
       await running.crash();
