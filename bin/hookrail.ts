@@ -11,11 +11,14 @@ process.removeAllListeners("warning").on("warning", (warning) => {
   if (warning.name !== "ExperimentalWarning") for (const print of printers) print(warning);
 });
 
+// A reader such as `head` may close the pipe early.
+const streams = [process.stdout, process.stderr].map((stream) => stream.on("error", () => {}));
+
 const { run } = await import("../lib/cli/program.ts");
 const code = await run(process.argv.slice(2));
 
 // Open sockets and timers would keep the process alive, but output to a pipe must get out first.
-await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write("", done))));
+await Promise.all(streams.map((stream) => new Promise((done) => stream.write("", done))));
 process.exit(code);
 
 export {};

@@ -32,3 +32,15 @@ export async function startProcess(dataDir: string, env = {}) {
   await expect.poll(() => running.output.stdout + running.output.stderr).toContain("curl ");
   return { ...running, url: /running at (http:[^\s,]+)/.exec(running.output.stdout)[1] };
 }
+
+/** The variables that point a command at a gateway. */
+export function pointedAt({ url }: { url: string }) {
+  return { HOOKRAIL_URL: url, HOOKRAIL_API_KEY: API_KEY };
+}
+
+/** `hookrail listen`, once it has registered. */
+export async function listenProcess(gateway: { url: string }, args: string[]) {
+  const running = runCommand(["listen", ...args], pointedAt(gateway));
+  await expect.poll(() => running.output.stdout + running.output.stderr).toMatch(/Listening to|"listening"/);
+  return running;
+}

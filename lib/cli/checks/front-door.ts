@@ -68,7 +68,10 @@ export const app: Check = {
   async run(bench) {
     const { status, headers } = await bench.visit("/quarantine", { accept: "text/html" });
     if (status !== 200 || !headers.get("content-type")?.includes("text/html")) {
-      return warn(`A page of the app answered HTTP ${status}.`, "Give the stack's AppUrl output, not its IngestUrl.");
+      return warn(
+        `A page of the app answered HTTP ${status}.`,
+        "Give the stack's AppUrl, not its IngestUrl. Locally, run `npm run build:app`.",
+      );
     }
     if (headers.has("content-security-policy")) return pass("A deep link gives the app, with its security headers.");
     return fail("The app comes without a Content-Security-Policy.", "Let the proxy in front pass response headers on.");

@@ -1,0 +1,75 @@
+import { GetAccountSettingsCommand } from "@aws-sdk/client-lambda";
+import { GetAccountCommand, SESv2Client } from "@aws-sdk/client-sesv2";
+import { mockClient } from "aws-sdk-client-mock";
+import { expect, onTestFinished, test } from "vitest";
+import { MINUTE } from "../../functions/core/runtime/clock.ts";
+import { startGateway } from "../support/gateway.ts";
+import { pointedAt, runCommand } from "../support/process.ts";
+import { startReceiver } from "../support/receiver.ts";
+import { hookrail } from "./in-process.ts";
+import { mockStack } from "./stack.ts";
+
+const statuses = (stdout: string) =>
+  Object.fromEntries(JSON.parse(stdout).checks.map((each) => [each.name, each.status]));
+
+const leftIn = async (gateway) =>
+  (await Promise.all(["/sources", "/destinations", "/connections"].map((path) => gateway.all(path)))).flat();
+
+test("a sound gateway fails no check, the slow one included, and keeps only what was its own", async () => {
+  const gateway = await startGateway();
+  const own = await gateway.source();
+  const doctor = runCommand(["doctor", `${gateway.url}/`, "--slow", "--json"], pointedAt(gateway));
+
+  const longRetry = async () =>
+    (await gateway.items()).find(({ nextAttemptAt }) => nextAttemptAt > gateway.clock.now() + 15 * MINUTE);
+  await expect.poll(longRetry, { timeout: 240_000, interval: 1000 }).toBeDefined();
+  gateway.clock.advanceTo((await longRetry()).nextAttemptAt + 1000);
+
+  const { code, stdout } = await doctor.exited;
+  expect(code, stdout).toBe(0);
+  // These warn of lateness, and of an app that has not been built.
+  const { delivery, retry_chain, app, lambda_quota, mail, ...rest } = statuses(stdout);
+  for (const status of [delivery, retry_chain, app]) expect(status).toMatch(/pass|warn/);
+  expect([lambda_quota, mail]).toEqual(["skipped", "skipped"]);
+  expect(new Set(Object.values(rest)), stdout).toEqual(new Set(["pass"]));
+  expect(await leftIn(gateway)).toEqual([own]);
+}, 300_000);
+
+test("a proxy that rewrites errors and drops cookies, and a blocked delivery, fail with advice", async () => {
+  const gateway = await startGateway({ allowCidrs: [] });
+  const proxy = await startReceiver(async ({ method, url, headers: { authorization }, body }, response) => {
+    const headers = authorization ? { authorization } : {};
+    const reply = await fetch(gateway.url + url, { method, headers, body: body.length > 0 ? body : undefined });
+    if ([403, 404].includes(reply.status)) response.setHeader("content-type", "text/html").end("<!doctype html>");
+    else response.writeHead(reply.status).end(await reply.bytes());
+  });
+  const { code, stdout, stderr } = await runCommand(["doctor", String(proxy.port)], pointedAt(gateway)).exited;
+  expect([code, stderr]).toEqual([1, "hookrail: Failed: api_errors, cookies, app, delivery.\n"]);
+  expect(stdout).toMatch(/fail +api_errors .*a 403 came back .*\n +Turn off error pages/);
+  expect(stdout).toMatch(/skipped +retry_chain +It needs delivery to pass/);
+  expect(await leftIn(gateway)).toEqual([]);
+});
+
+test("Ctrl-C removes what it had made", async () => {
+  const gateway = await startGateway();
+  const doctor = runCommand(["doctor"], pointedAt(gateway));
+  await expect.poll(() => gateway.all("/connections")).not.toEqual([]);
+  expect(await doctor.kill("SIGINT")).toMatchObject({ code: 1, stdout: expect.stringMatching(/pass +clean_up/) });
+  expect(await leftIn(gateway)).toEqual([]);
+});
+
+test.for([
+  [10, false, "warn"],
+  [1000, true, "pass"],
+])("with a quota of %i and SES production access %s, the account's checks say %s", async ([quota, access, status]) => {
+  const { lambda } = mockStack({ mailFrom: "alerts@example.com" });
+  lambda.on(GetAccountSettingsCommand).resolves({ AccountLimit: { UnreservedConcurrentExecutions: quota } });
+  const ses = mockClient(SESv2Client);
+  onTestFinished(() => ses.restore());
+  ses.on(GetAccountCommand).resolves({ SendingEnabled: true, ProductionAccessEnabled: access });
+
+  const down = await startReceiver(() => 502);
+  const { code, stdout } = await hookrail(["doctor", "--stack", "Hookrail", "--json"], pointedAt(down));
+  expect(code).toBe(3);
+  expect(statuses(stdout)).toMatchObject({ gateway: "fail", ingest: "skipped", lambda_quota: status, mail: status });
+});
