@@ -118,7 +118,7 @@ export class Forwarder {
   #isAttempt(eventId: string, { kind }: LocalOutcome): boolean {
     if (kind !== "dropped") return kind !== "down";
     this.#drops = { eventId, count: this.#drops.eventId === eventId ? this.#drops.count + 1 : 1 };
-    return this.#drops.count >= MAX_DROPS;
+    return this.#drops.count % MAX_DROPS === 0;
   }
 
   async #awaitServer(reason: string): Promise<void> {
