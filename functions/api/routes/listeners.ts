@@ -20,7 +20,7 @@ import * as Schema from "../schemas/listeners.ts";
 type Result = z.output<typeof Schema.Result>;
 
 /** Room for the largest transformed body and the longest kept reply, both in base64. */
-const MAX_RESULT_BYTES = 6_000_000;
+const MAX_RESULT_BYTES = 6_200_000;
 
 export const listenerRoutes = [
   route({
