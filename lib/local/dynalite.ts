@@ -1,7 +1,8 @@
 /** DynamoDB on loopback and on disk. This reaches into dynalite, so its version is pinned. */
-import type { Server } from "node:http";
+import type { Server, ServerResponse } from "node:http";
 import { createRequire } from "node:module";
 import { Readable } from "node:stream";
+import { setTimeout } from "node:timers/promises";
 import { type Listening, listen } from "./listen.ts";
 import { StartupError } from "./startup-error.ts";
 
@@ -69,7 +70,23 @@ export async function startDynalite(path: string, dataDir: string): Promise<List
       `Another Hookrail is already using the data folder ${dataDir}. Stop it, or set HOOKRAIL_DATA_DIR to another folder.`,
     );
   }
-  return listen(server);
+  const drain = drainer(server);
+  const { port, stop } = await listen(server);
+  return { port, stop: () => drain().then(stop) };
+}
+
+/** dynalite throws an uncaught error if its store closes under a request, so those that it has begun must end first. */
+function drainer(server: Server): () => Promise<void> {
+  const begun = new Set<ServerResponse>();
+  server.prependListener("request", (request, response) => {
+    request.once("end", () => begun.add(response));
+    response.once("finish", () => begun.delete(response));
+  });
+  return async () => {
+    server.on("connection", (socket) => socket.destroy()).closeAllConnections();
+    do await setTimeout(10);
+    while ([...begun].some((response) => !response.writableEnded));
+  };
 }
 
 export class DataFolderInUse extends StartupError {}
