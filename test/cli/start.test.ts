@@ -1,6 +1,7 @@
 import { cpSync, existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { readRunFile } from "../../lib/local/run-file.ts";
 import { API_KEY } from "../support/client.ts";
 import { temporaryFolder } from "../support/folder.ts";
 import { runCommand, startProcess } from "../support/process.ts";
@@ -59,9 +60,11 @@ test("api-key and login-link work on a running gateway, a killed one, and a copy
   first.child.kill("SIGSTOP");
   cpSync(dataDir, copy, { recursive: true });
   first.child.kill("SIGCONT");
+  expect(await readRunFile(copy)).toBeUndefined();
   expect(await statusWith(first.url, await mint(copy, "api-key"))).toBe(401);
 
   await first.kill();
+  expect(await readRunFile(dataDir)).toBeUndefined();
   const [key, later] = await Promise.all([mint(dataDir, "api-key", "--name", "CI"), mint(dataDir, "login-link")]);
   const second = await startProcess(dataDir);
   expect(await statusWith(second.url, key)).toBe(200);
