@@ -70,6 +70,8 @@ export async function startDynalite(path: string, dataDir: string): Promise<List
       `Another Hookrail is already using the data folder ${dataDir}. Stop it, or set HOOKRAIL_DATA_DIR to another folder.`,
     );
   }
+  // Its listener rethrows, so a client that hung up halfway through a request would end the process.
+  server.on("request", (request) => request.removeAllListeners("error"));
   const drain = drainer(server);
   const { port, stop } = await listen(server);
   return { port, stop: () => drain().then(stop) };

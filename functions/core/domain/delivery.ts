@@ -140,7 +140,9 @@ export function outcomeOf(delivery: Delivery): "delivered" | "failed" | "pending
 
 /** `deliveries` carry their shown status. */
 export function eventStatus(event: Event, deliveries: Delivery[]): EventStatus {
-  const live = deliveries.filter(({ status }) => status !== "cancelled");
+  const uncancelled = deliveries.filter(({ status }) => status !== "cancelled");
+  // A developer's laptop being offline says nothing about an event that also has real destinations.
+  const live = uncancelled.every(({ pulled }) => pulled) ? uncancelled : uncancelled.filter(({ pulled }) => !pulled);
   if (live.length === 0) return event.duplicateOf ? "duplicate" : "undelivered";
   if (live.every(({ status }) => status === "succeeded")) return "delivered";
   if (live.some((delivery) => outcomeOf(delivery) === "pending")) return "pending";
