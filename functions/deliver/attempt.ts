@@ -74,16 +74,18 @@ async function exchange(
   const { destination } = route;
   const body = await project.events.body(item);
   const timeout = destination.timeoutSeconds * SECOND;
-  return watchingForSlowness(project, destination, async () => {
-    const preparedAt = project.now();
-    // A held backlog must keep its order.
-    const options = { canPostpone: !isHeld(claimed) };
-    const payload = await preparePayload(project, route, event, body, AbortSignal.timeout(timeout), options);
-    if ("code" in payload) return { details: { at: preparedAt, requestHeaders: {}, failure: payload } };
+  const preparedAt = project.now();
+  // A held backlog must keep its order, so it waits for the sandbox however long that takes.
+  const prepare = (): ReturnType<typeof preparePayload> =>
+    preparePayload(project, route, event, body, AbortSignal.timeout(timeout), { canPostpone: !isHeld(claimed) });
+  // A hanging refetch occupies a worker as a hanging destination does. A slow transform is the sandbox's business.
+  const payload = await (route.connection.refetch ? watchingForSlowness(project, destination, prepare) : prepare());
+  if ("code" in payload) return { details: { at: preparedAt, requestHeaders: {}, failure: payload } };
 
-    if (destination.rateLimit && !(await project.rateWindows.grant(destination.id, destination.rateLimit))) {
-      return undefined;
-    }
+  if (destination.rateLimit && !(await project.rateWindows.grant(destination.id, destination.rateLimit))) {
+    return undefined;
+  }
+  return watchingForSlowness(project, destination, async () => {
     const at = project.now();
     const startedAt = performance.now();
     const envelope = enclose(project, route, { event, body, delivery: claimed }, payload);

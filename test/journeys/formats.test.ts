@@ -98,10 +98,10 @@ test("a summary leads with what happened, whatever kind of body it reads", () =>
   expect(linesOf(Buffer.from([255, 0, 1]))).toEqual(["3 bytes of data"]);
 });
 
-test("no event makes a message too long for its service, or breaks out of it", () => {
+test("no event makes a message too long for its service, or breaks out of it", async () => {
   const piece = fc.oneof(fc.constantFrom("`", "&", "<", "@", "😀", "\n", "\ud83d"), fc.string({ unit: "binary" }));
   const text = fc.tuple(piece, fc.nat(3000)).map(([each, count]) => each.repeat(count));
-  fc.assert(
+  await fc.assert(
     fc.property(text, fc.array(fc.tuple(text, text), { maxLength: 15 }), (type, fields) => {
       const summary = summarise(
         "Source",

@@ -72,9 +72,9 @@ test("a value cannot move a refetch to another path or host", async () => {
   expect(provider.requests).toEqual([]);
 });
 
-test("any value that is accepted fills exactly its own segment and query value", () => {
+test("any value that is accepted fills exactly its own segment and query value", async () => {
   const value = fc.string({ unit: fc.constantFrom(..."./\\?#&=@:%2e \t\né😀$") });
-  fc.assert(
+  await fc.assert(
     fc.property(value, (id) => {
       const { url } = fillUrl(
         "https://a.test/x/{body.id}/y?q={body.id}",

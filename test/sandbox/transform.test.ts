@@ -93,10 +93,10 @@ test("type and encoding follow a new body", async () => {
 
 test("headers are looked up, changed and deleted in any case", async () => {
   const statements = `const h = request.headers;
-    h["X-A"] += "!"; delete h["X-B"]; h["X-New"] = [1, true]; h["x-NEW"] += "?";
+    h["X-A"] += "!"; delete h["X-B"]; h["X-New"] = 0; h["x-NEW"] = [1, true];
     return { headers: h, body: [h["X-a"], "X-A" in h, h.hasOwnProperty("X-A"), request.path, request.query] }`;
   const result = await run(statements, "{}", { "x-a": "a", "x-b": "b" });
-  expect(result.transformedHeaders).toEqual({ "x-a": "a!", "X-New": "1, true?" });
+  expect(result.transformedHeaders).toEqual({ "x-a": "a!", "X-New": "1, true" });
   expect(JSON.parse(result.body)).toEqual(["a!", true, true, "/p", "a=1"]);
   const spread = await run("return { headers: { ...request.headers, 'X-A': 2, 'X-B': undefined } }", "", {
     "x-a": "a",
@@ -161,7 +161,7 @@ test("console output is bounded, and survives a run that had to be killed", asyn
 });
 
 test("a code that loops takes one thread, and its backlog is turned away and not failed", async () => {
-  const task = { code: wrapped("for (const until = Date.now() + 5000; Date.now() < until; );"), input: input() };
+  const task = { code: wrapped("for (;;);"), input: input() };
   const ends = [];
   const backlog = range(200).map(() =>
     runInSandbox(task, { canPostpone: true }).then(

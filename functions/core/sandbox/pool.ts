@@ -10,7 +10,7 @@ const MAX_THREADS = 3;
 const IDLE_FOR = MINUTE;
 
 /** The most work that a line keeps, judged by its last run. Every waiting task occupies one of a worker's slots. */
-const MAX_BACKLOG = 10 * SECOND;
+const MAX_BACKLOG = 5 * SECOND;
 
 /** The task was not run, because its code has too much waiting already. It can be tried again later. */
 export class SandboxBusyError extends Error {}
