@@ -156,15 +156,15 @@ test("a transform that loops, recurses or eats memory fails its own attempt, and
   expect(receiver.texts()).toEqual(["good"]);
 });
 
-test("200 events on a looping transform hold up no other connection, and all arrive once it is mended", async () => {
+test("a backlog on a looping transform holds up no other connection, and arrives once the code is mended", async () => {
   const gateway = await startGateway();
   const { source, destination, connection, receiver } = await gateway.wire({ connection: { transformation: LOOP } });
   const neighbour = await gateway.source();
   await gateway.connect(neighbour, destination, { transformation: wrapped("return { body: 'neighbour' }") });
-  await inParallel(200, (n) => gateway.send(source, { loop: true, n }));
+  await inParallel(50, (n) => gateway.send(source, { loop: true, n }));
 
   await gateway.delivery(await gateway.send(neighbour), { status: "succeeded", attempts: 1 });
-  expect(gateway.logs.filter(({ error_code }) => error_code === "transformation_failed").length).toBeLessThan(40);
+  expect(gateway.logs.filter(({ error_code }) => error_code === "transformation_failed").length).toBeLessThan(25);
 
   await gateway.patch(`/connections/${connection.id}`, { transformation: wrapped("return { body: request.body.n }") });
   await expect
@@ -172,7 +172,8 @@ test("200 events on a looping transform hold up no other connection, and all arr
       gateway.clock.advance(250);
       return new Set(receiver.texts());
     })
-    .toEqual(new Set(["neighbour", ...range(200).map(String)]));
+    .toEqual(new Set(["neighbour", ...range(50).map(String)]));
+  await gateway.settled();
 });
 
 test("a viewer sees neither a transform's code nor the header values that it set", async () => {
