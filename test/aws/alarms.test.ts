@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { expect, it } from "vitest";
+import { expect, test } from "vitest";
 import { METRIC_UNITS } from "../../functions/core/runtime/telemetry.ts";
 import { deployed } from "./support/deployed.ts";
 import { templateOf } from "./support/template.ts";
@@ -10,7 +10,7 @@ const alarm = (title: string) => alarms.find(({ AlarmDescription }) => AlarmDesc
 const metricsOf = (title: string) => alarm(title).Metrics.flatMap(({ MetricStat }) => MetricStat?.Metric ?? []);
 const ours = { Namespace: "Hookrail", Dimensions: [{ Name: "service", Value: stack.settings().tableName }] };
 
-it("links each alarm to a section of the runbook", () => {
+test("links each alarm to a section of the runbook", () => {
   const runbook = readFileSync(new URL("../../docs/runbook.md", import.meta.url), "utf8");
   const anchors = runbook.match(/(?<=^## ).+/gm).map((heading) => heading.toLowerCase().replaceAll(" ", "-"));
   const linked = alarms.map(({ AlarmDescription }) => AlarmDescription.split("https://example.com/runbook#")[1]);
@@ -18,7 +18,7 @@ it("links each alarm to a section of the runbook", () => {
   expect(anchors).toEqual(expect.arrayContaining(linked));
 });
 
-it("sends each alarm to a topic that CloudWatch may publish to and the operator reads", () => {
+test("sends each alarm to a topic that CloudWatch may publish to and the operator reads", () => {
   const topic = stack.outputs.AlarmTopicArn;
   expect(alarms.map(({ AlarmActions }) => AlarmActions)).toEqual(Array(4).fill([topic]));
   expect(stack.all("SNS::TopicPolicy")[0].PolicyDocument.Statement).toContainEqual(
@@ -33,18 +33,18 @@ it("sends each alarm to a topic that CloudWatch may publish to and the operator 
   ]);
 });
 
-it("watches every dead-letter queue", () => {
+test("watches every dead-letter queue", () => {
   const deadLetters = stack.all("SQS::Queue").filter(({ RedrivePolicy }) => !RedrivePolicy);
   expect(metricsOf("Dead letters").map(({ Dimensions }) => Dimensions[0].Value)).toEqual(
     deadLetters.map(({ name }) => name),
   );
 });
 
-it("takes a silent sweeper for overdue work", () => {
+test("takes a silent sweeper for overdue work", () => {
   expect(alarm("Overdue work")).toMatchObject({ ...ours, MetricName: "OverdueSeconds", TreatMissingData: "breaching" });
 });
 
-it("counts 5xx replies, and faults with crashes, which report nothing themselves", () => {
+test("counts 5xx replies, and faults with crashes, which report nothing themselves", () => {
   expect(alarm("Server errors")).toMatchObject({
     Namespace: "AWS/ApiGateway",
     MetricName: "5xx",
@@ -57,7 +57,7 @@ it("counts 5xx replies, and faults with crashes, which report nothing themselves
   ]);
 });
 
-it("shows every metric of ours on a dashboard that is small enough to be free", () => {
+test("shows every metric of ours on a dashboard that is small enough to be free", () => {
   const { widgets } = JSON.parse(stack.all("CloudWatch::Dashboard")[0].DashboardBody);
   const metrics = widgets.flatMap(({ properties }) => properties.metrics ?? []);
   const shown = metrics.filter(([namespace]) => namespace === "Hookrail").map(([, name]) => name);

@@ -4,7 +4,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { delimiter, dirname, join } from "node:path";
 import { promisify } from "node:util";
-import { expect, it, onTestFinished } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { mintApiKey } from "../../functions/core/flow/operator.ts";
 import { systemClock } from "../../functions/core/runtime/clock.ts";
 import { createRuntime } from "../../functions/core/runtime/runtime.ts";
@@ -77,7 +77,7 @@ function loadedAtStart(folder: string, file = "handler.mjs", seen = new Set()) {
   return text + imports.map(([, name]) => loadedAtStart(folder, name, seen)).join("");
 }
 
-it("delivers, transforms, schedules and alerts on what cdk synth produced, with only the template's environment", async () => {
+test("delivers, transforms, schedules and alerts on what cdk synth produced, with only the template's environment", async () => {
   const synthesised = await cdkSynth({
     allowCidrs: "127.0.0.0/8",
     ownerEmail: "owner@example.com",

@@ -1,4 +1,4 @@
-import { expect, it } from "vitest";
+import { expect, test } from "vitest";
 import { FUNCTIONS, QUEUES } from "../../lib/topology.ts";
 import type { AwsCall } from "../support/aws-calls.ts";
 import { startTeam } from "../support/people.ts";
@@ -30,7 +30,7 @@ function denied(needs: Permission[], grants) {
   return [...new Set(refused.map(({ action, resource }) => `${action} ${resource}`))];
 }
 
-it("allows each function every AWS call that it makes, and fails without any one of its grants", async () => {
+test("allows each function every AWS call that it makes, and fails without any one of its grants", async () => {
   const calls: AwsCall[] = [];
   const record = (call, proceed) => calls.push(call) && proceed();
   const team = await startTeam({ mailFrom, interceptors: [record] });

@@ -2,7 +2,7 @@ import { CfnParameter } from "aws-cdk-lib";
 import { Template } from "aws-cdk-lib/assertions";
 import { Vpc } from "aws-cdk-lib/aws-ec2";
 import { AwsSolutionsChecks } from "cdk-nag";
-import { describe, expect, it } from "vitest";
+import { describe, expect, test } from "vitest";
 import { readConfig } from "../../lib/aws/config.ts";
 import { Hookrail } from "../../lib/index.ts";
 import { FUNCTIONS } from "../../lib/topology.ts";
@@ -42,7 +42,7 @@ describe("with every setting given as a string of context", () => {
   const cdkStack = newStack({ ...context, ...lookedUp }, { env: { account: ACCOUNT, region: "us-east-1" } });
   const stack = deployed(templateOf({}, cdkStack));
 
-  it("tells the functions", () => {
+  test("tells the functions", () => {
     expect(stack.settings()).toMatchObject({
       ownerEmail: "ada@example.com",
       ingestUrl: "https://hooks.example.com",
@@ -53,11 +53,11 @@ describe("with every setting given as a string of context", () => {
     });
   });
 
-  it("has no finding of cdk-nag that is not acknowledged", () => {
+  test("has no finding of cdk-nag that is not acknowledged", () => {
     expect(new AwsSolutionsChecks().validateScope(cdkStack).violations).toEqual([]);
   });
 
-  it("serves both domains, and says where their records must point", () => {
+  test("serves both domains, and says where their records must point", () => {
     expect(stack.all("ApiGatewayV2::ApiMapping")).toHaveLength(1);
     expect(stack.all("ApiGatewayV2::DomainName")).toMatchObject([{ DomainName: "hooks.example.com" }]);
     expect(stack.all("CloudFront::Distribution")[0].DistributionConfig).toMatchObject({
@@ -72,7 +72,7 @@ describe("with every setting given as a string of context", () => {
     });
   });
 
-  it("adopts kept data, and makes no table, key or second bucket", () => {
+  test("adopts kept data, and makes no table, key or second bucket", () => {
     expect([...stack.all("DynamoDB::Table"), ...stack.all("SecretsManager::Secret")]).toEqual([]);
     expect(stack.all("S3::Bucket").map(({ name }) => name)).toEqual(["SiteFiles"]);
     expect(stack.settings()).toMatchObject({
@@ -89,24 +89,24 @@ describe("with every setting given as a string of context", () => {
     );
   });
 
-  it("puts only the functions that call destinations in the VPC", () => {
+  test("puts only the functions that call destinations in the VPC", () => {
     expect(Object.keys(FUNCTIONS).filter((name) => stack.lambda(name).VpcConfig)).toEqual(["api", "deliver", "alerts"]);
   });
 
-  it("raises the limits", () => {
+  test("raises the limits", () => {
     const caps = stack.all("Lambda::EventSourceMapping").map(({ ScalingConfig }) => ScalingConfig.MaximumConcurrency);
     expect(caps).toEqual([50, 50, 50, 2, 2]);
     expect(stack.all("ApiGatewayV2::Stage")[0].RouteSettings["ANY /ingest/{proxy+}"].ThrottlingRateLimit).toBe(5000);
     expect(new Set(stack.all("Logs::LogGroup").map(({ RetentionInDays }) => RetentionInDays))).toEqual(new Set([7]));
   });
 
-  it("lets mail go out only from the sender's address", () => {
+  test("lets mail go out only from the sender's address", () => {
     const conditions = stack.grants(stack.lambda("alerts").Role).flatMap(({ condition }) => condition ?? []);
     expect(conditions).toContainEqual({ StringEquals: { "ses:FromAddress": "alerts@example.com" } });
   });
 });
 
-it("prefers a prop to context, takes an empty string for no value, and passes a deploy-time value on", () => {
+test("prefers a prop to context, takes an empty string for no value, and passes a deploy-time value on", () => {
   const stack = newStack({ ownerEmail: "context@example.com", mailFrom: " ", allowCidrs: '["10.0.0.0/8","fd00::/8"]' });
   const alarmEmail = new CfnParameter(stack, "Email").valueAsString;
   expect(readConfig(stack, { ownerEmail: "prop@example.com", alarmEmail })).toEqual({
@@ -116,7 +116,7 @@ it("prefers a prop to context, takes an empty string for no value, and passes a 
   });
 });
 
-it.each([
+test.each([
   [{ ownerEmail: "ada" }, "ownerEmail must be one email address"],
   [{ alarmEmail: "a@example.com,b@example.com" }, "alarmEmail must be one email address"],
   [{ ingestDomain: "hooks.example.com" }, "ingestDomain also needs ingestCertificateArn"],
@@ -133,7 +133,7 @@ it.each([
   expect(() => new Hookrail(newStack(context), "Hookrail")).toThrow(message);
 });
 
-it("fits Lambda's 4 KB of environment with the longest names and the most ranges that it accepts", () => {
+test("fits Lambda's 4 KB of environment with the longest names and the most ranges that it accepts", () => {
   const ranges = (count) => Array.from({ length: count }, (_, index) => `100.100.${100 + index}.100/32`);
   const accepts = (count) => {
     try {
@@ -157,7 +157,7 @@ it("fits Lambda's 4 KB of environment with the longest names and the most ranges
   expect(Buffer.byteLength(environment)).toBeLessThanOrEqual(4096);
 });
 
-it("shares a stack with a second Hookrail and a VPC of the user's own", () => {
+test("shares a stack with a second Hookrail and a VPC of the user's own", () => {
   const stack = newStack();
   new Hookrail(stack, "First", { vpc: new Vpc(stack, "Vpc") });
   new Hookrail(stack, "Second");
@@ -168,7 +168,7 @@ it("shares a stack with a second Hookrail and a VPC of the user's own", () => {
   ]);
 });
 
-it("gives two stacks of one account no name in common", () => {
+test("gives two stacks of one account no name in common", () => {
   const names = (stackName, region) => {
     const stack = deployed(templateOf({}, newStack({}, { stackName, env: { region } })));
     return [

@@ -1,6 +1,6 @@
 import { runInNewContext } from "node:vm";
 import { CachePolicy, OriginRequestPolicy } from "aws-cdk-lib/aws-cloudfront";
-import { expect, it } from "vitest";
+import { expect, test } from "vitest";
 import { SECURITY_HEADERS } from "../../lib/security-headers.ts";
 import { deployed } from "./support/deployed.ts";
 import { templateOf } from "./support/template.ts";
@@ -18,7 +18,7 @@ function route(uri: string) {
   return { ...behavior, ...result, origin: site.Origins.find(({ Id }) => Id === behavior.TargetOriginId).DomainName };
 }
 
-it.each(["/api/v1/events", "/auth/github/callback", "/up"])("passes %s to API Gateway whole and uncached", (uri) => {
+test.each(["/api/v1/events", "/auth/github/callback", "/up"])("passes %s to API Gateway whole and uncached", (uri) => {
   const routed = route(uri);
   expect(routed).toMatchObject({
     uri,
@@ -32,12 +32,12 @@ it.each(["/api/v1/events", "/auth/github/callback", "/up"])("passes %s to API Ga
   expect(routed).not.toHaveProperty("ResponseHeadersPolicyId");
 });
 
-it("neither replaces nor caches an error", () => {
+test("neither replaces nor caches an error", () => {
   expect(site.CustomErrorResponses.map(({ ErrorCode }) => ErrorCode)).toEqual(expect.arrayContaining([403, 404, 503]));
   for (const { ErrorCode, ...rest } of site.CustomErrorResponses) expect(rest).toEqual({ ErrorCachingMinTTL: 0 });
 });
 
-it.each(["/", "/events/evt_01J", "/api_keys", "/invite/a.b", "/uploads"])(
+test.each(["/", "/events/evt_01J", "/api_keys", "/invite/a.b", "/uploads"])(
   "serves %s from a fresh index.html",
   (uri) => {
     expect(route(uri)).toMatchObject({
@@ -48,11 +48,11 @@ it.each(["/", "/events/evt_01J", "/api_keys", "/invite/a.b", "/uploads"])(
   },
 );
 
-it.each(["/ingest/token", "/ingest", "/api"])("answers 404 to %s, so that it cannot look accepted", (uri) => {
+test.each(["/ingest/token", "/ingest", "/api"])("answers 404 to %s, so that it cannot look accepted", (uri) => {
   expect(route(uri).statusCode).toBe(404);
 });
 
-it("caches assets for ever, and uploads them before the page that names them", () => {
+test("caches assets for ever, and uploads them before the page that names them", () => {
   const uri = "/assets/index-1a2b.js";
   expect(route(uri)).toMatchObject({ uri, CachePolicyId: CachePolicy.CACHING_OPTIMIZED.cachePolicyId });
   const [assets, pages] = stack.all("CDKBucketDeployment");
@@ -66,7 +66,7 @@ it("caches assets for ever, and uploads them before the page that names them", (
   expect(pages.DependsOn).toContain(assets.id);
 });
 
-it.each(["/", "/events/evt_01J", "/assets/index-1a2b.js"])("sends the security headers with %s", (uri) => {
+test.each(["/", "/events/evt_01J", "/assets/index-1a2b.js"])("sends the security headers with %s", (uri) => {
   const policy = stack.named("CloudFront::ResponseHeadersPolicy", route(uri).ResponseHeadersPolicyId);
   const { SecurityHeadersConfig: known, CustomHeadersConfig: custom } = policy.ResponseHeadersPolicyConfig;
   expect({

@@ -1,4 +1,4 @@
-import { describe, expect, it } from "vitest";
+import { describe, expect, test } from "vitest";
 import { QUEUE_NAMES } from "../../functions/core/queues/names.ts";
 import { FUNCTIONS, QUEUES, ROUTES, SCHEDULES } from "../../lib/topology.ts";
 import { deployed } from "./support/deployed.ts";
@@ -10,7 +10,7 @@ const functions = Object.keys(FUNCTIONS);
 const queueAt = (arn) => stack.named("SQS::Queue", arn.split(":").pop());
 
 describe("storage", () => {
-  it("keeps the table, the bucket and the key, and nothing else, under ids that an upgrade must not change", () => {
+  test("keeps the table, the bucket and the key, and nothing else, under ids that an upgrade must not change", () => {
     const kept = Object.entries(template.Resources).filter(([, { DeletionPolicy }]) => DeletionPolicy === "Retain");
     expect(kept.map(([id, { UpdateReplacePolicy }]) => [id, UpdateReplacePolicy])).toEqual([
       ["HookrailStorageTable502E6A85", "Retain"],
@@ -19,12 +19,12 @@ describe("storage", () => {
     ]);
   });
 
-  it("never changes how the key is generated, which would generate another", () => {
+  test("never changes how the key is generated, which would generate another", () => {
     const [key] = stack.all("SecretsManager::Secret");
     expect(key.GenerateSecretString).toEqual({ ExcludePunctuation: true, PasswordLength: 64 });
   });
 
-  it("gives the table point-in-time recovery, expiry and the due index", () => {
+  test("gives the table point-in-time recovery, expiry and the due index", () => {
     expect(stack.all("DynamoDB::Table")).toMatchObject([
       {
         BillingMode: "PAY_PER_REQUEST",
@@ -43,7 +43,7 @@ describe("storage", () => {
     ]);
   });
 
-  it("blocks public access to both buckets, and lets no lifecycle rule remove a body", () => {
+  test("blocks public access to both buckets, and lets no lifecycle rule remove a body", () => {
     const blocks = stack.all("S3::Bucket").map((bucket) => Object.values(bucket.PublicAccessBlockConfiguration));
     expect(blocks).toEqual([Array(4).fill(true), Array(4).fill(true)]);
     expect(stack.named("S3::Bucket", "StorageBodies")).not.toHaveProperty("LifecycleConfiguration");
@@ -51,7 +51,7 @@ describe("storage", () => {
 });
 
 describe("functions", () => {
-  it.each(functions)("runs %s on arm64 and Node 24, with logs that expire", (name) => {
+  test.each(functions)("runs %s on arm64 and Node 24, with logs that expire", (name) => {
     const lambda = stack.lambda(name);
     expect(lambda).toMatchObject({
       Architectures: ["arm64"],
@@ -62,16 +62,16 @@ describe("functions", () => {
     expect(stack.named("Logs::LogGroup", lambda.LoggingConfig.LogGroup).RetentionInDays).toBe(30);
   });
 
-  it("reserves no concurrency, which a new account refuses", () => {
+  test("reserves no concurrency, which a new account refuses", () => {
     expect(JSON.stringify(template)).not.toMatch(/ReservedConcurrentExecutions|ProvisionedConcurrency/);
   });
 
-  it("lets workers queue their own next step without end", () => {
+  test("lets workers queue their own next step without end", () => {
     const allowed = functions.filter((name) => stack.lambda(name).RecursiveLoop === "Allow");
     expect(allowed).toEqual(["deliver", "jobs", "alerts"]);
   });
 
-  it("grants no wildcard action, no resource of `*` and no managed policy", () => {
+  test("grants no wildcard action, no resource of `*` and no managed policy", () => {
     for (const { Role } of functions.map(stack.lambda)) {
       expect(stack.grants(Role).filter(({ action, resource }) => action.includes("*") || resource === "*")).toEqual([]);
       expect(stack.named("IAM::Role", Role.split("/").pop())).not.toHaveProperty("ManagedPolicyArns");
@@ -83,7 +83,7 @@ describe.each(QUEUE_NAMES)("the %s queue", (name) => {
   const { arn } = stack.settings().queues[name];
   const worker = stack.lambda(QUEUES[name].worker);
 
-  it("feeds its worker with partial failures on and a cap", () => {
+  test("feeds its worker with partial failures on and a cap", () => {
     expect(
       stack.all("Lambda::EventSourceMapping").filter(({ EventSourceArn }) => EventSourceArn === arn),
     ).toMatchObject([
@@ -98,12 +98,12 @@ describe.each(QUEUE_NAMES)("the %s queue", (name) => {
     }
   });
 
-  it("hides a message for longer than its worker can run", () => {
+  test("hides a message for longer than its worker can run", () => {
     expect(queueAt(arn).VisibilityTimeout).toBeGreaterThanOrEqual(6 * worker.Timeout);
     expect(queueAt(arn).VisibilityTimeout).toBeLessThanOrEqual(12 * 3600);
   });
 
-  it("has a dead-letter queue of its own type that keeps messages for 14 days", () => {
+  test("has a dead-letter queue of its own type that keeps messages for 14 days", () => {
     const { FifoQueue, RedrivePolicy } = queueAt(arn);
     const deadLetters = queueAt(RedrivePolicy.deadLetterTargetArn);
     expect([FifoQueue, deadLetters.FifoQueue]).toEqual(Array(2).fill(QUEUES[name].fifo || undefined));
@@ -115,7 +115,7 @@ describe.each(QUEUE_NAMES)("the %s queue", (name) => {
 describe("schedules", () => {
   const { scheduler } = stack.settings();
 
-  it("invokes jobs for each chore, as a role that may", () => {
+  test("invokes jobs for each chore, as a role that may", () => {
     const schedules = stack.all("Scheduler::Schedule");
     expect(schedules.map(({ ScheduleExpression, Target }) => [ScheduleExpression, JSON.parse(Target.Input)])).toEqual(
       SCHEDULES.map(({ expression, input }) => [expression, input]),
@@ -129,7 +129,7 @@ describe("schedules", () => {
     }
   });
 
-  it("trusts Scheduler by the group's ARN, and gives it a standard dead-letter queue", () => {
+  test("trusts Scheduler by the group's ARN, and gives it a standard dead-letter queue", () => {
     for (const name of ["MessagingScheduleRole", "ChoresRole"]) {
       const [trust] = stack.named("IAM::Role", name).AssumeRolePolicyDocument.Statement;
       expect(trust.Principal).toEqual({ Service: "scheduler.amazonaws.com" });
@@ -143,7 +143,7 @@ describe("the HTTP API", () => {
   const [stage] = stack.all("ApiGatewayV2::Stage");
   const routes = stack.all("ApiGatewayV2::Route");
 
-  it("sends each route to its function, in version 2 events on the default stage", () => {
+  test("sends each route to its function, in version 2 events on the default stage", () => {
     expect(stage).toMatchObject({ StageName: "$default", AutoDeploy: true });
     const targets = routes.map(({ RouteKey, Target }) => {
       const integration = stack.named("ApiGatewayV2::Integration", Target.split("/").pop());
@@ -152,7 +152,7 @@ describe("the HTTP API", () => {
     expect(targets).toEqual(ROUTES.map(({ path, target }) => [`ANY ${path}`, stack.lambda(target).name, "2.0"]));
   });
 
-  it("throttles each route apart, within the smallest account quota, once the routes exist", () => {
+  test("throttles each route apart, within the smallest account quota, once the routes exist", () => {
     const throttles = routes.map(({ RouteKey }) => stage.RouteSettings[RouteKey]);
     const sum = (key) => throttles.reduce((total, throttle) => total + throttle[key], 0);
     expect(sum("ThrottlingRateLimit")).toBeLessThanOrEqual(2500);
@@ -160,13 +160,13 @@ describe("the HTTP API", () => {
     expect(stage.DependsOn).toEqual(expect.arrayContaining(routes.map(({ id }) => id)));
   });
 
-  it("writes no path, and so no ingest token, to an access log", () => {
+  test("writes no path, and so no ingest token, to an access log", () => {
     expect(stage.AccessLogSettings.Format).toContain("$context.routeKey");
     expect(stage.AccessLogSettings.Format).not.toMatch(/path|query/i);
     expect(stack.all("CloudFront::Distribution")[0].DistributionConfig).not.toHaveProperty("Logging");
   });
 
-  it("gives API Gateway itself as the ingest URL, and CloudFront as the app's", () => {
+  test("gives API Gateway itself as the ingest URL, and CloudFront as the app's", () => {
     const urls = { ingestUrl: "https://a1b2c3d4e5.execute-api.test", appUrl: "https://d111111abcdef8.cloudfront.test" };
     expect(stack.outputs).toMatchObject({
       IngestUrl: urls.ingestUrl,

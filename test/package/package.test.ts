@@ -5,7 +5,7 @@ import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "no
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { PACKAGE_ROOT } from "../../lib/aws/assets.ts";
 import { API_KEY, client } from "../support/client.ts";
 
@@ -22,7 +22,7 @@ beforeAll(async () => {
 
 afterAll(() => rmSync(project, { recursive: true, force: true }));
 
-it("runs the gateway with its admin app and its sandbox", async () => {
+test("runs the gateway with its admin app and its sandbox", async () => {
   const env = { PATH: process.env.PATH, PORT: "0", HOOKRAIL_API_KEY: API_KEY };
   const child = spawn(command, ["start"], { cwd: project, env, stdio: ["ignore", "pipe", "inherit"] });
   const closed = once(child, "close");
@@ -48,7 +48,7 @@ it("runs the gateway with its admin app and its sandbox", async () => {
   expect(await receiver.received(1)).toMatchObject([{ text: '{"doubled":42}' }]);
 });
 
-it("explains that an old Node is too old", async () => {
+test("explains that an old Node is too old", async () => {
   const old = 'data:text/javascript,Object.defineProperty(process.versions,"node",{value:"20.19.0"})';
   await expect(run(process.execPath, ["--import", old, command, "start"])).rejects.toMatchObject({
     code: 1,
@@ -56,7 +56,7 @@ it("explains that an old Node is too old", async () => {
   });
 });
 
-it.each(["mts", "cts"])("type-checks and synthesises in a user's .%s CDK app, without esbuild", async (extension) => {
+test.each(["mts", "cts"])("type-checks and synthesises in a user's .%s CDK app, without esbuild", async (extension) => {
   expect(existsSync(join(project, "node_modules/esbuild"))).toBe(false);
   write(
     `app.${extension}`,
