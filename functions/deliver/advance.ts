@@ -3,9 +3,11 @@ import { type Delivery, isVoid } from "../core/domain/delivery.ts";
 import { timeOf } from "../core/domain/ids.ts";
 import { holdLane, paceLane, parseLane } from "../core/domain/lane.ts";
 import type { Destination } from "../core/domain/model.ts";
+import { barredReason } from "../core/domain/routing.ts";
 import { LANDING_TIME } from "../core/flow/intake.ts";
 import { cancel, claim, park } from "../core/flow/transitions.ts";
 import { SECOND } from "../core/runtime/clock.ts";
+import { eventOf } from "../core/store/events.ts";
 import type { Project } from "../core/store/project.ts";
 import { nextWindow } from "../core/store/rate-windows.ts";
 import { attempt } from "./attempt.ts";
@@ -34,13 +36,10 @@ async function step(project: Project, held: { delivery: Delivery }, probe: boole
   const early = nextAttemptAt - project.now();
   if (early > 0 && early <= SECOND) await project.runtime.clock.sleep(early);
 
-  const [route, item, health] = await Promise.all([
-    project.route(connectionId),
-    project.events.get(eventId),
-    project.health.get(connectionId),
-  ]);
+  const [route, item] = await Promise.all([project.route(connectionId), project.events.get(eventId)]);
   if (!item) return dropIfOrphaned(project, delivery);
   if (!route || isVoid(delivery, route.connection)) return acted(cancel(project, delivery));
+  if (barredReason(route.connection, eventOf(item))) return acted(cancel(project, delivery));
   if (early > SECOND) return nextAttemptAt;
 
   const current = (): Promise<typeof route.connection | undefined> => project.connections.get(connectionId);
@@ -66,7 +65,7 @@ async function step(project: Project, held: { delivery: Delivery }, probe: boole
   const claimed = await claim(project, delivery);
   if (!claimed) return undefined;
   held.delivery = claimed;
-  const denied = await attempt(project, { route, item, health, claimed, probe });
+  const denied = await attempt(project, { route, item, claimed, probe });
   if (!denied) return undefined;
   held.delivery = denied;
   return waitFor(project, denied, route.destination);

@@ -14,7 +14,6 @@ import { MINUTE, SECOND } from "../core/runtime/clock.ts";
 import { bestEffort } from "../core/runtime/runtime.ts";
 import { SandboxBusyError } from "../core/sandbox/pool.ts";
 import { type EventItem, eventOf } from "../core/store/events.ts";
-import type { Health } from "../core/store/health.ts";
 import type { Project } from "../core/store/project.ts";
 import { noteFailure, noteSuccess } from "./health.ts";
 import { watchingForSlowness } from "./slowness.ts";
@@ -22,7 +21,6 @@ import { watchingForSlowness } from "./slowness.ts";
 export interface Claimed {
   route: Route;
   item: EventItem;
-  health: Health | undefined;
   claimed: Delivery;
   /** Sent by the breaker, at no cost to the delivery's attempts. */
   probe: boolean;
@@ -60,7 +58,7 @@ export async function attempt(project: Project, job: Claimed): Promise<Delivery 
     probe: job.probe || undefined,
   };
   // Health comes first, so that whoever sees the outcome also sees its effect.
-  await bestEffort(runtime, failure ? noteFailure(project, route) : noteSuccess(project, route, job.health));
+  await bestEffort(runtime, failure ? noteFailure(project, route) : noteSuccess(project, route));
   const recorded = await record(project, event, claimed, made, next);
   report(project, claimed, made, recorded);
   return undefined;

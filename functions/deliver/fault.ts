@@ -2,18 +2,21 @@
 import type { Delivery } from "../core/domain/delivery.ts";
 import { parseLane } from "../core/domain/lane.ts";
 import { finishing, move, waitingUntil } from "../core/flow/transitions.ts";
-import { DAY, MINUTE, SECOND } from "../core/runtime/clock.ts";
+import { DAY, HOUR, MINUTE, SECOND } from "../core/runtime/clock.ts";
 import { reportFault } from "../core/runtime/runtime.ts";
 import type { Project } from "../core/store/project.ts";
 
 const GIVE_UP_AFTER = DAY;
 const LONGEST_WAIT = 15 * MINUTE;
+const SAME_FAULT_WITHIN = 2 * HOUR;
 
 /** A held backlog waits this many times for its head, to keep its order, and then goes on without it. */
 const HOLDS_ITS_PLACE = 6;
 
 /** If this throws too, the message is not acknowledged, and the queue or the sweeper brings the delivery back. */
 export async function recordFault(project: Project, known: Delivery, error: unknown): Promise<void> {
+  // It already has its place in the hold lane, which any write here would forfeit.
+  if (known.status === "held" && !known.parkedIn) throw error;
   const { eventId, connectionId } = known;
   reportFault(project.runtime, error, { project_id: project.id, event_id: eventId, connection_id: connectionId });
   const delivery = await project.deliveries.get(known);
@@ -21,7 +24,9 @@ export async function recordFault(project: Project, known: Delivery, error: unkn
   if (!delivery || !isStillOurs) return;
 
   const now = project.now();
-  const faults = { count: (delivery.faults?.count ?? 0) + 1, since: delivery.faults?.since ?? now };
+  // A fault long after the last is a new one: the delivery was waiting for something else in between.
+  const earlier = delivery.faults && now - delivery.faults.latest < SAME_FAULT_WITHIN ? delivery.faults : undefined;
+  const faults = { count: (earlier?.count ?? 0) + 1, since: earlier?.since ?? now, latest: now };
   if (now - faults.since >= GIVE_UP_AFTER) {
     await move(project, delivery, { ...finishing(project, delivery, "dead"), faults });
     return;

@@ -4,7 +4,7 @@ import { connectionAlert } from "../core/flow/alert.ts";
 import { withStatus } from "../core/flow/connection-changes.ts";
 import { carrying, dispatch } from "../core/flow/outbox.ts";
 import { HOUR, isoTime } from "../core/runtime/clock.ts";
-import { type Health, UNHEALTHY_AFTER } from "../core/store/health.ts";
+import { UNHEALTHY_AFTER } from "../core/store/health.ts";
 import type { Project } from "../core/store/project.ts";
 
 const BREAKER = { failures: 10, span: HOUR };
@@ -30,9 +30,10 @@ export async function noteFailure(project: Project, route: Route): Promise<void>
   await dispatch(project, suspended);
 }
 
-/** `health` was read when the attempt began. If all was well then, this writes nothing. */
-export async function noteSuccess(project: Project, route: Route, health: Health | undefined): Promise<void> {
+/** While all is well, this writes nothing. */
+export async function noteSuccess(project: Project, route: Route): Promise<void> {
   const { id, paused } = route.connection;
+  const health = await project.health.get(id);
   if (health?.failures && !(await project.health.reset(id))) {
     const alert = connectionAlert(project, "connection.recovered", route);
     await dispatch(project, await project.health.markRecovered(id, alert));

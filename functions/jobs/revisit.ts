@@ -1,4 +1,4 @@
-/** After a connection is resumed, moved, disabled or deleted, what it left waiting in the table needs another look. */
+/** After a connection is paused, resumed, moved, disabled or deleted, what it left waiting in the table needs another look. */
 import { isLeased } from "../core/domain/delivery.ts";
 import { holdLane, paceLane, parseLane, pullLane } from "../core/domain/lane.ts";
 import type { StepFor } from "../core/flow/job.ts";
@@ -26,7 +26,7 @@ export const revisitPage: StepFor<"revisit"> = async (project, { task, cursor = 
     await Promise.all(entries.map((entry) => entry.connectionId === id && unpark(project, lane, entry)));
     if (entries.length === PAGE) return { cursor: `pace ${entries.at(-1)?.sk}` };
     if (epoch !== undefined) return { cursor: "own " };
-    // A held backlog may be waiting for the old destination's next window.
+    // The hold lane may be waiting for the old destination's next window, or have the breaker's probes to start.
     const connection = await project.connections.get(id);
     if (connection) await project.lanes.wake(holdLane(connection), { urgent: true });
     return {};
@@ -42,7 +42,7 @@ export const revisitPage: StepFor<"revisit"> = async (project, { task, cursor = 
   return {};
 };
 
-/** Hands the delivery back to the queue, whose worker cancels it or takes it to its new destination. */
+/** Hands the delivery back to the queue, whose worker cancels it, holds it or takes it to its new destination. */
 async function unpark(project: Project, lane: string, entry: LaneEntry): Promise<void> {
   for (;;) {
     const delivery = await project.deliveries.get(entry);

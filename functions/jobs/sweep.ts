@@ -7,19 +7,25 @@
 import { QUEUE_NAMES, type QueueName } from "../core/queues/names.ts";
 import { MINUTE, SECOND } from "../core/runtime/clock.ts";
 import type { Runtime } from "../core/runtime/runtime.ts";
-import { DUE_SHARDS } from "../core/store/item.ts";
+import { DUE_SHARDS, type Key } from "../core/store/item.ts";
 
 /** A working queue shows a few messages now and then. */
 const BACKLOG = 20;
 
 /** For each partition of the index, in one sweep. */
-const HINTS = { idle: 500, backlog: 2 };
+const HINTS = { idle: 500, backlog: 5 };
 
+/** Another queue with the same worker, by which the longest overdue can pass a backlog. */
+const BYPASS: Partial<Record<QueueName, QueueName>> = { deliveries: "paced", lanes: "paced" };
+
+/** With no way round, a hint joins the backlog, so only work this late is worth one. */
 const LONG_OVERDUE = 15 * MINUTE;
 
 export async function sweep(runtime: Runtime): Promise<void> {
   const now = runtime.clock.now();
-  const sweeps = QUEUE_NAMES.map((queue) => sweepQueue(runtime, queue, now));
+  const depths = new Map(QUEUE_NAMES.map((queue) => [queue, runtime.queues.depth(queue)]));
+  const isClear = async (queue: QueueName): Promise<boolean> => Number(await depths.get(queue)) <= BACKLOG;
+  const sweeps = QUEUE_NAMES.map((queue) => sweepQueue(runtime, queue, now, isClear));
   // One queue's fault must not cut the others short.
   await Promise.allSettled(sweeps);
   const oldest = Math.min(...(await Promise.all(sweeps)));
@@ -27,19 +33,34 @@ export async function sweep(runtime: Runtime): Promise<void> {
 }
 
 /** Gives the earliest due time that it saw. */
-async function sweepQueue(runtime: Runtime, queue: QueueName, now: number): Promise<number> {
-  const isBacklogged = (await runtime.queues.depth(queue)) > BACKLOG;
-  const limit = isBacklogged ? HINTS.backlog : HINTS.idle;
-  const oldest = await Promise.all(
-    Array.from({ length: DUE_SHARDS[queue] }, async (_, shard) => {
-      const overdue = [];
-      for await (const key of runtime.table.due(`${queue}#${shard}`, now, limit)) {
-        if (overdue.push(key) === limit) break;
-      }
-      const hints = overdue.filter(({ dueAt }) => !isBacklogged || dueAt < now - LONG_OVERDUE);
-      await runtime.queues.send(queue, hints, String(now));
-      return overdue[0]?.dueAt ?? now;
-    }),
+async function sweepQueue(
+  runtime: Runtime,
+  queue: QueueName,
+  now: number,
+  isClear: (queue: QueueName) => Promise<boolean>,
+): Promise<number> {
+  const isIdle = await isClear(queue);
+  const shards = Array.from({ length: DUE_SHARDS[queue] }, (_, shard) =>
+    oldestDue(runtime, `${queue}#${shard}`, now, isIdle ? HINTS.idle : HINTS.backlog),
   );
-  return Math.min(...oldest);
+  const overdue = (await Promise.all(shards)).flat().sort((a, b) => a.dueAt - b.dueAt);
+
+  const bypass = BYPASS[queue];
+  if (isIdle) await runtime.queues.send(queue, overdue);
+  else if (bypass && (await isClear(bypass))) await runtime.queues.send(bypass, overdue);
+  else await runtime.queues.send(queue, overdue.filter(({ dueAt }) => dueAt < now - LONG_OVERDUE).slice(0, BACKLOG));
+  return overdue[0]?.dueAt ?? now;
+}
+
+async function oldestDue(
+  runtime: Runtime,
+  partition: string,
+  now: number,
+  limit: number,
+): Promise<(Key & { dueAt: number })[]> {
+  const keys: (Key & { dueAt: number })[] = [];
+  for await (const key of runtime.table.due(partition, now, limit)) {
+    if (keys.push(key) === limit) break;
+  }
+  return keys;
 }

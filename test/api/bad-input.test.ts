@@ -52,6 +52,7 @@ test("bad input gets its status and a message that names the field, and changes 
     [`PATCH ${D}`, { timeout_seconds: 1.5 }, 422, "timeout_seconds must be a whole number"],
     [`PATCH ${D}`, { rate_limit: 101, rate_limit_period: "second" }, 422, "rate_limit must be at most 100"],
     [`PATCH ${D}`, { rate_limit: 6001, rate_limit_period: "minute" }, 422, "rate_limit must be at most 6000"],
+    [`PATCH ${D}`, { rate_limit_period: "minute" }, 422, "rate_limit_period needs a rate_limit"],
     ["POST /connections", { ...pair, destination_id: destination.id }, 422, "already connected"],
     ["POST /connections", { ...pair, source_id: "src_nope" }, 404, "source_id"],
     ["POST /connections", { ...pair, ...policy("linear", 1, 51) }, 422, "max_attempts must be at most 50"],

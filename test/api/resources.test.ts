@@ -110,6 +110,7 @@ test("events filter by source, status, text, connection and inclusive times, and
   const { received_at } = await gateway.event(good);
   expect(await ids(`source_id=${source.id}`)).toEqual([bad, good]);
   expect(await ids(`event_id=${rest[7]}`)).toEqual([rest[7]]);
+  expect(await ids("event_id=evt_7ZZZZZZZZZZZZZZZZZZZZZZZZZ")).toEqual([]);
   expect(await ids("status=Failed")).toEqual([bad]);
   expect(await ids("status=undelivered&type=")).toEqual(rest);
   expect(await ids("q=GRÖ")).toEqual([good]);

@@ -54,6 +54,8 @@ test("during a backlog the sweeper does not multiply messages, and reports how l
     await gateway.sweep();
   }
   expect(await queues.depth("deliveries")).toBeLessThanOrEqual(before);
+  // The longest overdue go round the backlog, but only while that way is clear.
+  expect(await queues.depth("paced")).toBeLessThanOrEqual(100);
   expect(gateway.metrics.findLast(({ name }) => name === "OverdueSeconds").value).toBeGreaterThanOrEqual(290);
   release();
   await gateway.settled();

@@ -6,7 +6,7 @@ import { expect, test } from "vitest";
 import { listen } from "../../lib/local/listen.ts";
 import { startGateway } from "../support/gateway.ts";
 import { startReceiver } from "../support/receiver.ts";
-import { retries } from "../support/samples.ts";
+import { range, retries } from "../support/samples.ts";
 
 /** The first attempt of one event to `url`, which gets no other. */
 async function onlyAttempt(gateway, url: string, destination = {}) {
@@ -56,6 +56,8 @@ test("each connection gets its own delivery, signed twice, and the attempt shows
 test("after a rotation both secrets sign for 24 hours, and then only the new one", async () => {
   const gateway = await startGateway();
   const { source, destination, receiver } = await gateway.wire();
+  // A script that retries its call rotates twice, and must not lose the secret that receivers have.
+  await gateway.post(`/destinations/${destination.id}/secret/rotation`);
   const { signing_secret: fresh } = await gateway.post(`/destinations/${destination.id}/secret/rotation`);
   expect(await gateway.get(`/destinations/${destination.id}/secret`)).toEqual({ signing_secret: fresh });
 
@@ -169,7 +171,17 @@ test("a fault of ours uses no attempt and no health, ends after 24 hours, and ca
   await gateway.delivery(id, { status: "errored", attempts: 0 });
   expect(gateway.metrics).toContainEqual({ name: "Faults", value: 1 });
 
-  gateway.clock.advance(24 * 3_600_000);
+  async function faultAfter(hours: number) {
+    const faults = async () => (await gateway.items()).find(({ kind }) => kind === "delivery").faults;
+    const time = gateway.clock.now() + hours * 3_600_000;
+    gateway.clock.advanceTo(time);
+    await expect.poll(async () => (await faults()).latest).toBeGreaterThanOrEqual(time);
+  }
+  // Two faults a day apart are not one that has lasted a day.
+  await faultAfter(25);
+  for (const _ of range(15)) await faultAfter(1.5);
+  await gateway.delivery(id, { status: "errored" });
+  await faultAfter(1.5);
   await gateway.delivery(id, { status: "dead", attempts: 0 });
   expect((await gateway.get(`/connections/${connection.id}`)).connection.consecutive_failures).toBe(0);
 

@@ -141,6 +141,20 @@ test("a body that API Gateway damaged is quarantined with a 422, and can never b
   expect(await gateway.all("/events")).toEqual([]);
 });
 
+test("a write that stalls until its delivery was given up is not acknowledged", async () => {
+  const gateway = await startGateway({ expectFaults: true });
+  const { source } = await gateway.wire();
+  const deliveries = async () => (await gateway.items()).filter(({ kind }) => kind === "delivery");
+  gateway.interceptors.push(async ({ input }, proceed) => {
+    if (input.Item?.kind.S !== "event") return proceed();
+    await expect.poll(deliveries).toHaveLength(1);
+    gateway.clock.advance(120_000);
+    await expect.poll(deliveries).toEqual([]);
+    return proceed();
+  });
+  expect((await gateway.ingest(source)).status).toBe(503);
+});
+
 test("a destination that leads back to its own source does not loop for ever", async () => {
   const gateway = await startGateway();
   const source = await gateway.source();

@@ -88,6 +88,23 @@ test("a rate-limited backlog follows a raised limit, a move and a disable at onc
   expect({ ...arrived, moved: moved.requests.length }).toEqual({ raise: 5, move: 1, disable: 1, moved: 4 });
 });
 
+test("a pause takes a rate-limited backlog into the one order of release", async () => {
+  const gateway = await startGateway();
+  const { source, destination, connection, receiver } = await gateway.wire({ destination: ONE_A_MINUTE });
+  freeze(gateway);
+  await gateway.delivery(await gateway.send(source, "0"), { status: "succeeded" });
+  for (const n of [1, 2, 3]) await gateway.send(source, String(n));
+  await parked(gateway, 3);
+  await gateway.setStatus(connection, "paused");
+  await gateway.send(source, "4");
+  await expect.poll(async () => (await gateway.items()).filter(({ status }) => status === "held")).toHaveLength(4);
+
+  await gateway.patch(`/destinations/${destination.id}`, { rate_limit: null });
+  await gateway.setStatus(connection, "active");
+  await receiver.received(5);
+  expect(receiver.texts().map(Number)).toEqual(range(5));
+});
+
 test("with 500 deliveries waiting on a hanging destination, others are served before any of its attempts ends", async () => {
   const gateway = await startGateway();
   const patient = { timeout_seconds: 30 };

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { startGateway } from "../support/gateway.ts";
 import { startReceiver } from "../support/receiver.ts";
-import { inParallel } from "../support/samples.ts";
+import { inParallel, retries } from "../support/samples.ts";
 
 const APPLICATION = { event_types: ["invoice.paid", "invoice.voided", "user.created"] };
 
@@ -49,6 +49,25 @@ test("an event reaches only connections of its own tenant that want its type, on
 
   await gateway.patch(`/connections/${other.id}`, { tenant: "c" });
   expect([(await reached("b")).paths, (await reached("c")).paths]).toEqual([[], ["b"]]);
+});
+
+test("a connection that passes to another tenant takes none of the first tenant's events along", async () => {
+  const gateway = await startGateway();
+  const { source, connection, receiver } = await gateway.wire({
+    source: APPLICATION,
+    connection: { tenant: "a", ...retries(1) },
+    respond: () => 500,
+  });
+  const publish = async () =>
+    (await gateway.post(`/sources/${source.id}/events`, { type: "user.created", data: {}, tenant: "a" })).event.id;
+  await gateway.delivery(await publish(), { status: "dead" });
+  await gateway.setStatus(connection, "paused");
+  const held = await publish();
+
+  await gateway.patch(`/connections/${connection.id}`, { tenant: "b", status: "active" });
+  expect((await gateway.post("/events/bulk_retry", {})).enqueued).toBe(0);
+  await gateway.delivery(held, { status: "cancelled" });
+  expect(receiver.requests).toHaveLength(1);
 });
 
 test("an idempotency key gives the first event for 24 hours, also to concurrent calls", async () => {

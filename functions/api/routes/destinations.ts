@@ -22,6 +22,9 @@ const DEFAULT_TIMEOUT_SECONDS = 10;
 const MAX_PER_SECOND = 100;
 const ROTATION_OVERLAP = DAY;
 
+/** Each adds a signature to every request while it lasts. */
+const MAX_RETIRED = 10;
+
 const resource = { wrapper: "destination", resource: Schema.Destination };
 
 export const destinationRoutes = [
@@ -115,7 +118,13 @@ export const destinationRoutes = [
       const signingSecret = newSigningSecret();
       const rotated = await project.destinations.change(id, (destination) => {
         const secrets = project.open(destination.secrets);
-        const retired = { signingSecret: secrets.signingSecret, until: project.now() + ROTATION_OVERLAP };
+        const retired = [
+          { signingSecret: secrets.signingSecret, until: project.now() + ROTATION_OVERLAP },
+          ...(secrets.retired ?? []).filter(({ until }) => until > project.now()),
+        ];
+        if (retired.length > MAX_RETIRED) {
+          throw invalid("signing_secret", `can be rotated at most ${MAX_RETIRED} times in 24 hours`);
+        }
         return {
           ...destination,
           secrets: project.seal({ ...secrets, signingSecret, retired }),
@@ -148,7 +157,8 @@ function edited(project: Project, destination: Destination, given: Given): Desti
   if (given.url !== undefined && given.url !== secrets.url) {
     throw invalid("url", "cannot be changed; create a new destination and move the connection to it");
   }
-  if (given.signing_secret && ![secrets.signingSecret, secrets.retired?.signingSecret].includes(given.signing_secret)) {
+  const known = [secrets, ...(secrets.retired ?? [])].map(({ signingSecret }) => signingSecret);
+  if (given.signing_secret && !known.includes(given.signing_secret)) {
     throw invalid("signing_secret", "can be set only on create; rotate it instead");
   }
   const headers = patched(given.headers, secrets.headers, (own) => unmasked("headers", own, secrets.headers)) ?? {};
@@ -166,6 +176,9 @@ function edited(project: Project, destination: Destination, given: Given): Desti
 function rateLimitOf(given: Given, current: RateLimit | undefined): RateLimit | undefined {
   const count = patched(given.rate_limit, current?.count);
   const period = patched(given.rate_limit_period, current?.period) ?? "second";
+  if (given.rate_limit_period && given.rate_limit === undefined && !current) {
+    throw invalid("rate_limit_period", "needs a rate_limit");
+  }
   if (count === undefined) return undefined;
   if (period === "second" && count > MAX_PER_SECOND) {
     throw invalid("rate_limit", `must be at most ${MAX_PER_SECOND} when rate_limit_period is second`);

@@ -18,7 +18,14 @@ import {
 
 const RequestFilters = {
   source_id: idOf("src").optional(),
-  q: z.string().trim().min(1).max(1000).optional().describe("A substring of the body, in any letter case."),
+  // Spaces can be meant here, but not the line end that comes along with a paste.
+  q: z
+    .string()
+    .overwrite((text) => text.replace(/[\r\n]+$/, ""))
+    .max(1000)
+    .regex(/\S/, "must not be blank")
+    .optional()
+    .describe("A substring of the body, in any letter case."),
   from: moment("start").optional(),
   to: moment("end").optional(),
 };

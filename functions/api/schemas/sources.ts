@@ -74,7 +74,14 @@ export const SourceCreate = z.strictObject({
     .strictObject({ window: clearable(wholeNumber(1, 86_400)), key: clearable(line()) })
     .nullable()
     .optional(),
-  event_types: z.array(EventType).min(1).max(1000).nullable().optional().describe("Makes it an application's source."),
+  event_types: z
+    .array(EventType)
+    .min(1)
+    .max(1000)
+    .refine((types) => new TextEncoder().encode(types.join("")).length <= 64 * 1024, "must be at most 64 KB together")
+    .nullable()
+    .optional()
+    .describe("Makes it an application's source."),
 });
 
 export const SourceUpdate = SourceCreate.partial();

@@ -49,7 +49,7 @@ export interface Delivery extends Item {
   /** The latest attempt, packed if it is small enough to live here. */
   last?: { ok: boolean; packed?: Uint8Array };
   latency?: Latency;
-  faults?: { count: number; since: number };
+  faults?: { count: number; since: number; latest: number };
   /** The bulk job that last reopened it, so that a resumed job does not reopen it twice. */
   jobId?: string;
   /** A listener pulls it. It counts in no metric. */

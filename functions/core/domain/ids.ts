@@ -61,7 +61,7 @@ export function timeOf(logId: string): number {
 
 /** Sorts before every id made at `time` or later, and after all earlier ones. */
 export function idFloor(prefix: LogPrefix, time: number): string {
-  return `${prefix}_${encodeTime(Math.max(0, time), 10)}`;
+  return `${prefix}_${encodeTime(Math.min(Math.max(0, time), 2 ** 48 - 1), 10)}`;
 }
 
 export function randomToken(bytes = 24): string {

@@ -58,7 +58,8 @@ export interface DestinationSecrets {
   url: string;
   headers: Record<string, string>;
   signingSecret: string;
-  retired?: { signingSecret: string; until: number };
+  /** Newest first. Each still signs until its time. */
+  retired?: { signingSecret: string; until: number }[];
 }
 
 export interface RateLimit {

@@ -17,13 +17,19 @@ const MAX_HOPS = 5;
 export function skipReason(connection: Connection, event: EventHead, body: BodyView): string | undefined {
   if (connection.status === "disabled") return "The connection was disabled.";
   if (hopsOf(event.headers) >= MAX_HOPS) return `The event has been forwarded ${MAX_HOPS} times, so it is in a loop.`;
-  if (connection.tenant !== event.tenant) return "The event's tenant is not the connection's tenant.";
-  if (event.reply?.destinationId === connection.destinationId) return "This destination wrote the reply.";
+  const barred = barredReason(connection, event);
+  if (barred) return barred;
   if (connection.eventTypes && !connection.eventTypes.some((pattern) => matchesType(pattern, event.type))) {
     return "The event's type is not among the connection's event types.";
   }
   const criterion = connection.rule && unmetCriterion(connection.rule, event, body);
   return criterion && `The routing rule's ${criterion} did not match.`;
+}
+
+/** What forbids sending, also for a delivery that was opened before the connection changed. */
+export function barredReason(connection: Connection, event: EventHead): string | undefined {
+  if (connection.tenant !== event.tenant) return "The event's tenant is not the connection's tenant.";
+  return event.reply?.destinationId === connection.destinationId ? "This destination wrote the reply." : undefined;
 }
 
 /** A pattern is an exact type, or ends in `*` to take every type that starts the same way. */

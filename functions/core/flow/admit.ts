@@ -1,16 +1,17 @@
 import type { BodyView } from "../domain/body-view.ts";
 import type { EventHead } from "../domain/event.ts";
+import { timeOf } from "../domain/ids.ts";
 import type { Connection, Source } from "../domain/model.ts";
 import { keyValue } from "../domain/routing.ts";
 import { SECOND } from "../runtime/clock.ts";
 import { bestEffort } from "../runtime/runtime.ts";
 import { sha256 } from "../runtime/vault.ts";
 import { type Claim, claimOn } from "../store/claims.ts";
-import { logKey } from "../store/events.ts";
+import { type EventItem, logKey } from "../store/events.ts";
 import type { Intake } from "../store/intake.ts";
 import { dueIn, HINT_GRACE } from "../store/item.ts";
 import type { Project } from "../store/project.ts";
-import { completeIntake } from "./intake.ts";
+import { completeIntake, LANDING_TIME } from "./intake.ts";
 import { launch, newDelivery, selectTargets } from "./open-delivery.ts";
 
 export interface Arrival {
@@ -41,7 +42,7 @@ export async function admit(project: Project, arrival: Arrival): Promise<string>
   if (targets && !once && !dedupe) {
     // The usual case takes one round of writes. A delivery whose event then fails to land is dropped by its worker.
     const deliveries = Promise.all(targets.map((target) => table.create(newDelivery(project, id, target))));
-    const [created] = await Promise.all([deliveries, table.put(item), markSlice()]);
+    const [created] = await Promise.all([deliveries, land(project, item), markSlice()]);
     await Promise.all([
       launch(
         project,
@@ -58,7 +59,7 @@ export async function admit(project: Project, arrival: Arrival): Promise<string>
     table.put<Intake>({ ...key, ...due, kind: "intake", eventId: id, once, dedupe, targets }),
     markSlice(),
   ]);
-  await table.put(targets ? item : { ...item, fannedOut: true });
+  await land(project, targets ? item : { ...item, fannedOut: true });
   const { repeats, duplicates } = await completeIntake(project, intake, item);
   if (duplicates) await finishFor(project, duplicates);
   return repeats ? finishFor(project, repeats) : id;
@@ -70,6 +71,12 @@ export function dedupeClaim(source: Source, head: EventHead, body: Uint8Array, v
   const { key, window } = source.dedupe;
   const identity = key === undefined ? sha256(body) : keyValue(key, head.headers, view);
   return identity === undefined ? undefined : claimOn(["dedupe", source.id, key ?? "", identity], window * SECOND);
+}
+
+/** After a stall, such as a laptop's sleep, what was written for the event may have been dropped as an orphan. */
+async function land(project: Project, item: EventItem): Promise<void> {
+  await project.table.put(item);
+  if (project.now() > timeOf(item.sk) + LANDING_TIME - SECOND) throw new Error("The event took too long to store");
 }
 
 /** A copy is acknowledged on behalf of its original, so the original must have its place in line by then. */

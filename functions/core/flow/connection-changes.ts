@@ -17,9 +17,9 @@ export function withStatus(
   const enabledAt = connection.status === "disabled" ? project.now() : connection.enabledAt;
   const next = { ...connection, status, paused, enabledAt };
   if (status === "disabled") return revisiting(project, { ...next, epoch: next.epoch + 1 }, connection, true);
-  // The hold lane releases the backlog on a resume, and sends the probes under the breaker.
-  const needsLane = status === "active" || reason === "breaker";
-  return needsLane ? carrying(project, next, newJob(project, { type: "wake", lane: holdLane(next) })) : next;
+  if (status === "active") return carrying(project, next, newJob(project, { type: "wake", lane: holdLane(next) }));
+  // What waits for the destination's rate limit joins the held backlog, to be released in one order with it.
+  return revisiting(project, next, connection, false);
 }
 
 export function withDestination(project: Project, connection: Connection, destinationId: string): Connection {

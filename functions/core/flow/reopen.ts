@@ -2,7 +2,7 @@
 import { BodyView } from "../domain/body-view.ts";
 import { type Delivery, isFinished, isLeased, isRetryable, isVoid } from "../domain/delivery.ts";
 import type { Connection } from "../domain/model.ts";
-import { skipReason } from "../domain/routing.ts";
+import { barredReason, skipReason } from "../domain/routing.ts";
 import { type EventItem, eventOf } from "../store/events.ts";
 import type { Target } from "../store/intake.ts";
 import type { Project } from "../store/project.ts";
@@ -21,7 +21,7 @@ export interface Reopening {
 export function retry(project: Project, reopening: Reopening): Promise<Delivery | undefined> {
   const { item, connection, jobId } = reopening;
   return untilWritten(project, reopening, async (previous) => {
-    if (!previous || !isRetryable(previous)) return "refused";
+    if (!previous || !isRetryable(previous) || barredReason(connection, eventOf(item))) return "refused";
     if (previous.status === "dead") {
       const target = targetOf(connection, eventOf(item), await viewFor(project, reopening));
       return reopen(project, reopening, previous, target, previous.run);

@@ -6,7 +6,7 @@ import type { Route } from "../domain/model.ts";
 import { freshSignature, verificationOf } from "../providers/verification.ts";
 import type { Project } from "../store/project.ts";
 import type { Payload } from "./prepare.ts";
-import { MAX_REPLY_BYTES, type Reply } from "./send.ts";
+import { basicLogin, MAX_REPLY_BYTES, type Reply } from "./send.ts";
 import { signatureHeaders } from "./signing.ts";
 
 /** A payload, addressed and signed for one attempt. */
@@ -80,6 +80,5 @@ export function replyRecord(
 function urlCredentials(text: string): string[] {
   const url = URL.parse(text);
   if (!url) return [];
-  const login = url.username || url.password ? [url.password, btoa(`${url.username}:${url.password}`)] : [];
-  return [url.pathname + url.search, ...login];
+  return [url.pathname + url.search, url.password, basicLogin(url) ?? ""];
 }

@@ -54,11 +54,8 @@ async function dispatch(runtime: Runtime, url: URL, request: OutboundRequest): P
   if (isIP(url.hostname) || url.hostname.startsWith("[")) {
     await permittedAddresses(runtime, runtime.settings, url.hostname, portOf(url));
   }
-  const login = url.username || url.password ? percentDecode(`${url.username}:${url.password}`) : undefined;
-  const headers = {
-    ...(login && { authorization: `Basic ${Buffer.from(login).toString("base64")}` }),
-    ...request.headers,
-  };
+  const login = basicLogin(url);
+  const headers = { ...(login && { authorization: `Basic ${login}` }), ...request.headers };
   return agentOf(runtime).request({
     origin: url.origin,
     path: url.pathname + url.search,
@@ -67,6 +64,11 @@ async function dispatch(runtime: Runtime, url: URL, request: OutboundRequest): P
     body: request.body?.length ? request.body : null,
     signal: request.deadline,
   });
+}
+
+/** A URL's user and password, as Basic authentication carries them. */
+export function basicLogin({ username, password }: URL): string | undefined {
+  return username || password ? Buffer.from(percentDecode(`${username}:${password}`)).toString("base64") : undefined;
 }
 
 /** Text beyond Latin-1 travels as UTF-8. A header that HTTP cannot carry at all is left out. */

@@ -11,13 +11,13 @@ export function newSigningSecret(): string {
 
 /** Our own signature, and the Standard Webhooks one, which also carries a retired secret's until that lapses. */
 export function signatureHeaders(
-  { signingSecret, retired }: Pick<DestinationSecrets, "signingSecret" | "retired">,
+  { signingSecret, retired = [] }: Pick<DestinationSecrets, "signingSecret" | "retired">,
   id: string,
   body: Uint8Array,
   now: number,
 ): Headers {
   const timestamp = String(epochSeconds(now));
-  const secrets = retired && now < retired.until ? [signingSecret, retired.signingSecret] : [signingSecret];
+  const secrets = [signingSecret, ...retired.filter(({ until }) => now < until).map((each) => each.signingSecret)];
   const standard = secrets.map((secret) => {
     const key = Buffer.from(secret.slice(PREFIX.length), "base64");
     return `v1,${createHmac("sha256", key).update(`${id}.${timestamp}.`).update(body).digest("base64")}`;

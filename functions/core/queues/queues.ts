@@ -45,15 +45,15 @@ export class Queues {
   }
 
   /**
-   * A FIFO message left in flight by a crash blocks its group until its visibility runs out, so a group is
-   * one key in one `generation`, and a sender that suspects a crash starts a new one.
+   * Each FIFO hint is a group of its own. Order comes from the table and a lane's lease, and in a shared group a
+   * hint would be stuck behind one that a crash, or a slow neighbour in its batch, has left in flight.
    */
-  async send(queue: QueueName, keys: Key[], generation = ""): Promise<void> {
+  async send(queue: QueueName, keys: Key[]): Promise<void> {
     const QueueUrl = this.#settings.queues[queue].url;
     const messages = keys.map(hintBody).map((MessageBody) => ({
       MessageBody,
       ...(queue === FIFO_QUEUE && {
-        MessageGroupId: sha256(MessageBody + generation),
+        MessageGroupId: randomUUID(),
         MessageDeduplicationId: randomUUID(),
       }),
     }));

@@ -88,12 +88,12 @@ export class Lanes {
       values: { ":kind": "lane", ":signal": randomToken(6), ":due": due, ":dueAt": dueAt },
       returns: "ALL_OLD",
     });
-    if (urgent || before?.dueAt === undefined) await this.hint(lane, before?.leaseId ?? randomToken(6));
+    if (urgent || before?.dueAt === undefined) await this.hint(lane);
   }
 
-  hint(lane: string, generation: string): Promise<void> {
+  hint(lane: string): Promise<void> {
     const { runtime } = this.#scope;
-    return bestEffort(runtime, runtime.queues.send(queueOf(lane), [this.markerKey(lane)], generation));
+    return bestEffort(runtime, runtime.queues.send(queueOf(lane), [this.markerKey(lane)]));
   }
 
   dueFrom(lane: string, time: number): { due: string; dueAt: number } {

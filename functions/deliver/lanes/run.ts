@@ -113,5 +113,5 @@ async function handOver({ project, lane, marker }: Turn, next: Next): Promise<vo
     condition: OURS,
     values: { ":id": id, ":dueAt": project.lanes.dueFrom(lane, project.now()).dueAt },
   });
-  if (released) await project.lanes.hint(lane, id);
+  if (released) await project.lanes.hint(lane);
 }
