@@ -18,11 +18,11 @@ test("deleting nothing still costs a unit", () => {
   expect(writeUnits(undefined, undefined)).toBe(1);
 });
 
-test("a write is billed by the larger of the item before and after", () => {
+test("a write is billed by the larger of the item before and after", async () => {
   const size = fc.integer({ min: 7, max: 20_000 });
   const isLarger = (before, after) =>
     writeUnits(sized(before), sized(after)) === Math.ceil(Math.max(before, after) / 1024);
-  fc.assert(fc.property(size, size, isLarger), { seed: 1 });
+  await fc.assert(fc.property(size, size, isLarger), { seed: 1 });
 });
 
 test.each([

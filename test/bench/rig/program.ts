@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { closeSync, openSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
+import { within } from "./waiting.ts";
 
 export type Program = Awaited<ReturnType<typeof startProgram>>;
 
@@ -64,11 +65,11 @@ export function serve(greeting: object, answers: Record<string, () => unknown> =
   process.send({ value: greeting });
 }
 
-/** Waits until this process has next to nothing to do. */
+/** Waits, for a second at most, until this process has next to nothing to do. */
 export async function quiet() {
-  for (let isBusy = true; isBusy; ) {
+  await within(1000, async () => {
     const before = performance.eventLoopUtilization();
     await setTimeout(50);
-    isBusy = performance.eventLoopUtilization(before).utilization > 0.2;
-  }
+    return performance.eventLoopUtilization(before).utilization < 0.2;
+  });
 }
