@@ -1,4 +1,17 @@
+import { QueryClientProvider } from "@tanstack/react-query";
+import { RouterProvider } from "@tanstack/react-router";
 import { createRoot } from "react-dom/client";
+import { cache } from "./api/cache.ts";
+import { router } from "./router.ts";
+import { savedTheme, setTheme } from "./shell/theme.ts";
+import { Toasts } from "./ui/toast.tsx";
 import "./styles.css";
 
-createRoot(document.getElementById("root") as HTMLElement).render(<h1 className="p-8 font-semibold">Hookrail</h1>);
+setTheme(savedTheme());
+
+createRoot(document.getElementById("root") as HTMLElement).render(
+  <QueryClientProvider client={cache}>
+    <RouterProvider router={router} />
+    <Toasts />
+  </QueryClientProvider>,
+);

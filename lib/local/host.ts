@@ -13,8 +13,8 @@ import { localClients } from "./access.ts";
 import { startBackground } from "./background.ts";
 import { apiGateway, failure, reply } from "./gateway.ts";
 import { loadFunctions } from "./invoke.ts";
-import { type Listening, LOOPBACK, listen } from "./listen.ts";
-import type { HostOptions } from "./options.ts";
+import { type Listening, listen } from "./listen.ts";
+import { type HostOptions, localUrl } from "./options.ts";
 import { type Services, startServices } from "./services.ts";
 import { StartupError } from "./startup-error.ts";
 import { staticSite } from "./static-site.ts";
@@ -118,11 +118,6 @@ async function ensureApiKey(runtime: Runtime, given: string | undefined): Promis
   const key = newApiKey();
   await registerApiKey(organisation, key, { name: "First key", createdBy: "operator" });
   return key;
-}
-
-function localUrl(host: string, port: number): string {
-  const reachable = host === "0.0.0.0" || host === "::" ? LOOPBACK : host;
-  return `http://${reachable.includes(":") ? `[${reachable}]` : reachable}:${port}`;
 }
 
 function explainPort(error: NodeJS.ErrnoException, { host, port }: HostOptions): never {

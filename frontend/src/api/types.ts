@@ -1,0 +1,49 @@
+/** Derived from the schemas that the API validates with. Only types cross over, so zod stays out of the bundle. */
+import type { z } from "zod";
+import type * as Alerts from "../../../functions/api/schemas/alerts.ts";
+import type * as Connections from "../../../functions/api/schemas/connections.ts";
+import type * as Destinations from "../../../functions/api/schemas/destinations.ts";
+import type * as Events from "../../../functions/api/schemas/events.ts";
+import type * as Measures from "../../../functions/api/schemas/metrics.ts";
+import type * as Previews from "../../../functions/api/schemas/previews.ts";
+import type * as Providers from "../../../functions/api/schemas/providers.ts";
+import type * as Retention from "../../../functions/api/schemas/retention.ts";
+import type * as Sessions from "../../../functions/api/schemas/sessions.ts";
+import type * as Sources from "../../../functions/api/schemas/sources.ts";
+import type * as Teams from "../../../functions/api/schemas/teams.ts";
+
+export type Source = z.output<typeof Sources.Source>;
+export type SourceInput = z.input<typeof Sources.SourceUpdate>;
+export type Provider = z.output<typeof Providers.Provider>;
+
+export type Destination = z.output<typeof Destinations.Destination>;
+export type DestinationInput = z.input<typeof Destinations.DestinationUpdate>;
+export type SecretReply = z.output<typeof Destinations.SecretReply>;
+
+export type Connection = z.output<typeof Connections.Connection>;
+export type ConnectionInput = z.input<typeof Connections.ConnectionUpdate>;
+export type PreviewReply = z.output<typeof Previews.PreviewReply>;
+
+export type Event = z.output<typeof Events.Event>;
+export type EventDetail = z.output<typeof Events.EventDetail>;
+export type EventFilters = Partial<Record<keyof z.input<typeof Events.EventFilters>, string>>;
+export type Delivery = z.output<typeof Events.Delivery>;
+export type Attempt = z.output<typeof Events.Attempt>;
+export type Job = z.output<typeof Events.Job>;
+export type Quarantined = z.output<typeof Events.Quarantined>;
+export type QuarantinedDetail = z.output<typeof Events.QuarantinedReply>["quarantined_webhook"];
+
+export type Metrics = z.output<typeof Measures.Metrics>;
+export type RetentionReply = z.output<typeof Retention.RetentionReply>;
+export type AlertWebhook = z.output<typeof Alerts.AlertWebhook>;
+export type AlertMailReply = z.output<typeof Alerts.AlertMailReply>;
+
+export type Session = z.output<typeof Sessions.Session>;
+export type SignInReply = z.output<typeof Sessions.SignInReply>;
+export type Organisation = Session["organisations"][number];
+export type Project = z.output<typeof Teams.Project>;
+export type Member = z.output<typeof Teams.Member>;
+export type MemberInput = z.input<typeof Teams.MemberUpdate>;
+export type Invitation = z.output<typeof Teams.Invitation>;
+export type InvitationLookupReply = z.output<typeof Teams.InvitationLookupReply>;
+export type ApiKey = z.output<typeof Teams.ApiKey>;

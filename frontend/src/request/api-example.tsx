@@ -1,0 +1,16 @@
+import type { ReactNode } from "react";
+import { quoted } from "../text/curl.ts";
+import { Code } from "../ui/code.tsx";
+import { useWorkspace } from "../workspace/workspace.ts";
+
+/** A call on this gateway and in this project, ready to run. */
+export function ApiExample({ route, body }: { route: string; body?: object }): ReactNode {
+  const { project } = useWorkspace();
+  const lines = [
+    `curl ${location.origin}/api/v1${route}`,
+    '-H "Authorization: Bearer $HOOKRAIL_API_KEY"',
+    project && `-H "X-Hookrail-Project: ${project.id}"`,
+    body && `-d ${quoted(JSON.stringify(body))}`,
+  ];
+  return <Code label="Example command">{lines.filter(Boolean).join(" \\\n  ")}</Code>;
+}

@@ -1,0 +1,92 @@
+import { Download } from "lucide-react";
+import { type ReactNode, useMemo, useState } from "react";
+import { formatJson } from "../text/json.ts";
+import { Button } from "../ui/button.tsx";
+import { Segments } from "../ui/choices.tsx";
+import { Code } from "../ui/code.tsx";
+import { CopyButton } from "../ui/copy.tsx";
+
+/** A browser draws no more than this without stalling. The download always has everything. */
+const MAX_SHOWN = 300_000;
+const MAX_COLOURED_TOKENS = 40_000;
+
+const VIEWS = [
+  ["formatted", "Formatted"],
+  ["raw", "Raw"],
+] as const;
+
+interface BodyProps {
+  label: string;
+  text?: string | null;
+  base64?: string;
+  /** Of the download, without an extension. */
+  fileName: string;
+  isTall?: boolean;
+}
+
+export function Body({ label, text, base64, fileName, isTall }: BodyProps): ReactNode {
+  const [view, setView] = useState("formatted");
+  const formatted = useMemo(() => (text && text.length <= MAX_SHOWN ? coloured(text) : undefined), [text]);
+  const download = (): void => {
+    const bytes = base64 ? Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0)) : (text ?? "");
+    save(bytes, `${fileName}.${formatted ? "json" : base64 ? "bin" : "txt"}`);
+  };
+
+  return (
+    <div className="min-w-0 space-y-1">
+      <div className="flex min-h-6 items-center gap-1">
+        <p className="grow font-medium text-muted text-xs">{label}</p>
+        {formatted && <Segments label={`${label} view`} value={view} onChange={setView} options={VIEWS} />}
+        {text && <CopyButton text={text} label={`Copy ${label.toLowerCase()}`} />}
+        {text && (
+          <Button kind="quiet" aria-label={`Download ${label.toLowerCase()}`} title="Download" onClick={download}>
+            <Download />
+          </Button>
+        )}
+      </div>
+      {text ? (
+        <Code label={label} isTall={isTall}>
+          {(view === "formatted" && formatted) || text.slice(0, MAX_SHOWN)}
+        </Code>
+      ) : (
+        <div className="flex flex-wrap items-center justify-between gap-2 rounded-md border bg-page p-3">
+          <p className="text-muted">
+            {base64 ? "It is binary or compressed, or too large to show as text." : "Empty."}
+          </p>
+          {base64 && (
+            <Button onClick={download}>
+              <Download />
+              Download
+            </Button>
+          )}
+        </div>
+      )}
+      {text && text.length > MAX_SHOWN && (
+        <p className="text-muted text-xs">This is only its start. Copy or download it to see all.</p>
+      )}
+    </div>
+  );
+}
+
+function coloured(text: string): ReactNode {
+  const tokens = formatJson(text);
+  if (tokens && tokens.length > MAX_COLOURED_TOKENS) return tokens.map((token) => token.text).join("");
+  let offset = 0;
+  return tokens?.map((token) => {
+    offset += token.text.length;
+    return token.kind ? (
+      <span key={offset} className={`tok-${token.kind}`}>
+        {token.text}
+      </span>
+    ) : (
+      token.text
+    );
+  });
+}
+
+/** Never under the sender's own type: a browser must not run what a stranger posted. */
+function save(content: BlobPart, name: string): void {
+  const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}

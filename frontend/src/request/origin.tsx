@@ -1,0 +1,22 @@
+import { Link } from "@tanstack/react-router";
+import type { ReactNode } from "react";
+import { useSourceName } from "../api/reads.ts";
+import { Time } from "../ui/time.tsx";
+import type { StoredRequest } from "./request.tsx";
+
+export function Origin({ request }: { request: StoredRequest }): ReactNode {
+  const sourceName = useSourceName();
+  return (
+    <div className="flex flex-wrap items-baseline gap-x-4">
+      <span>
+        From{" "}
+        <Link to="/sources/$id" params={{ id: request.source_id }} className="link">
+          {sourceName(request.source_id)}
+        </Link>
+        {"tenant" in request && request.tenant && ` for tenant ${request.tenant}`}
+      </span>
+      <Time at={request.received_at} format="full" />
+      <code className="select-all">{request.id}</code>
+    </div>
+  );
+}

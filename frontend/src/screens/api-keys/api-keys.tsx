@@ -1,0 +1,111 @@
+import { KeyRound, Plus } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { path } from "../../api/client.ts";
+import { useList } from "../../api/reads.ts";
+import type { ApiKey } from "../../api/types.ts";
+import { ConfirmButton, DialogButton } from "../../ui/action-button.tsx";
+import { FormDialog } from "../../ui/dialog.tsx";
+import { Input, Select } from "../../ui/fields.tsx";
+import { useDraft } from "../../ui/form.tsx";
+import { Page } from "../../ui/page.tsx";
+import { ShownOnce } from "../../ui/shown-once.tsx";
+import { Empty, Loaded } from "../../ui/states.tsx";
+import { byId, Table } from "../../ui/table.tsx";
+import { Time } from "../../ui/time.tsx";
+import { useWorkspace } from "../../workspace/workspace.ts";
+import { grantText, PROJECT_ROLES } from "../members/access.tsx";
+
+export function ApiKeys(): ReactNode {
+  return (
+    <Page
+      title="API keys"
+      about={
+        <>
+          Send one as <code>Authorization: Bearer &lt;key&gt;</code>.
+        </>
+      }
+      isNarrow
+      actions={
+        <DialogButton kind="primary" dialog={(close) => <NewKey close={close} />}>
+          <Plus />
+          New key
+        </DialogButton>
+      }
+    >
+      <Loaded query={useList<ApiKey>("/api_keys")}>
+        {(keys) =>
+          keys.length > 0 ? (
+            <KeyTable keys={keys} />
+          ) : (
+            <Empty icon={KeyRound} title="No API keys">
+              Scripts and the command line need one.
+            </Empty>
+          )
+        }
+      </Loaded>
+    </Page>
+  );
+}
+
+function KeyTable({ keys }: { keys: ApiKey[] }): ReactNode {
+  const { api, organisation } = useWorkspace();
+  const revoke = ({ id, name }: ApiKey): ReactNode => (
+    <ConfirmButton
+      kind="quiet"
+      question={`Revoke ${name}?`}
+      consequence="Whatever uses it is refused from its next request."
+      confirm="Revoke key"
+      done="Revoked."
+      run={() => api.send("DELETE", path`/api_keys/${id}`)}
+    >
+      Revoke
+    </ConfirmButton>
+  );
+  return (
+    <Table
+      label="API keys"
+      rows={keys}
+      rowKey={byId}
+      columns={[
+        { header: "Name", grows: true, cell: ({ name }) => <span className="font-medium">{name}</span> },
+        {
+          header: "Access",
+          cell: ({ project_id, role }) => (project_id ? grantText(organisation, { project_id, role }) : "Admin"),
+        },
+        { header: "Created by", isMinor: true, cell: (key) => key.created_by.name },
+        { header: "Created", isMinor: true, cell: (key) => <Time at={key.created_at} format="date" /> },
+        { header: "Actions", isActions: true, cell: revoke },
+      ]}
+    />
+  );
+}
+
+function NewKey({ close }: { close(): void }): ReactNode {
+  const { api, organisation } = useWorkspace();
+  const draft = useDraft({ name: "", project_id: "", role: "editor" });
+  const [key, setKey] = useState<string>();
+  async function create(): Promise<void> {
+    const { name, project_id } = draft.values;
+    setKey(
+      (await api.send<{ api_key: ApiKey }>("POST", "/api_keys", project_id ? draft.values : { name })).api_key.key,
+    );
+  }
+  if (key)
+    return (
+      <ShownOnce what="API key" text={key} close={close}>
+        Keep it as you would a password.
+      </ShownOnce>
+    );
+  return (
+    <FormDialog title="New API key" submit="Create key" run={create} close={close} staysOpen>
+      <Input {...draft.bind("name")} label="Name" hint="Say what will use it." />
+      <Select
+        {...draft.bind("project_id")}
+        label="Access"
+        blank="The whole organisation, as an admin"
+        options={organisation.projects.map(({ id, name }) => [id, `Only ${name}`])}
+      />
+      {draft.values.project_id && <Select {...draft.bind("role")} label="Role" options={PROJECT_ROLES} />}
+    </FormDialog>
+  );
+}

@@ -1,0 +1,57 @@
+import { Plus, Workflow } from "lucide-react";
+import type { ReactNode } from "react";
+import { useConnections } from "../../api/reads.ts";
+import { ButtonLink } from "../../ui/links.tsx";
+import { Page, Section } from "../../ui/page.tsx";
+import { Empty, Loaded } from "../../ui/states.tsx";
+import { useWorkspace } from "../../workspace/workspace.ts";
+import { Flow } from "./flow.tsx";
+
+type End = { source_id?: string; destination_id?: string };
+
+export function Connections(): ReactNode {
+  return (
+    <Page
+      title="Connections"
+      about="Which source's events go to which destination."
+      actions={<NewButton kind="primary" />}
+    >
+      <Picture />
+    </Page>
+  );
+}
+
+/** The connections of one source, or of one destination. */
+export function ConnectionsOf({ end, canGrow = true }: { end: End; canGrow?: boolean }): ReactNode {
+  return (
+    <Section title="Connections" actions={canGrow && <NewButton end={end} />}>
+      <Picture end={end} />
+    </Section>
+  );
+}
+
+function NewButton({ end, kind }: { end?: End; kind?: "primary" }): ReactNode {
+  if (!useWorkspace().canEdit) return null;
+  return (
+    <ButtonLink to="/connections/new" search={end} kind={kind}>
+      <Plus />
+      New connection
+    </ButtonLink>
+  );
+}
+
+function Picture({ end }: { end?: End }): ReactNode {
+  return (
+    <Loaded query={useConnections(end)}>
+      {(connections) =>
+        connections.length > 0 ? (
+          <Flow connections={connections} />
+        ) : (
+          <Empty icon={Workflow} title="No connections yet">
+            Until a source is connected to a destination, its events are stored but sent nowhere.
+          </Empty>
+        )
+      }
+    </Loaded>
+  );
+}

@@ -1,0 +1,92 @@
+import { Link } from "@tanstack/react-router";
+import { ChevronRight, Inbox, Send, Terminal } from "lucide-react";
+import type { ReactNode } from "react";
+import type { Connection } from "../../api/types.ts";
+import { Badge } from "../../ui/badge.tsx";
+import { Searchable } from "../../ui/searchable.tsx";
+import { ConnectionStatus, connectionName, StatusButtons } from "./status.tsx";
+
+const NODE =
+  "flex h-9 min-w-0 items-center gap-2 rounded-md border border-edge bg-page px-3 font-medium hover:border-accent";
+
+/** The trunk runs down the left edge of each branch, from the first one's middle to the last one's. */
+const TRUNK =
+  "before:absolute before:inset-y-0 before:left-0 before:border-edge before:border-l last:before:h-6 xl:first:before:top-6 xl:only:before:hidden";
+
+/** What flows where: each source, branching through its connections to their destinations. */
+export function Flow({ connections }: { connections: Connection[] }): ReactNode {
+  const textOf = (each: Connection): string =>
+    [each.name, each.source_name, each.destination_name, each.tenant].join(" ");
+  return (
+    <Searchable label="Find a connection" items={connections} textOf={textOf}>
+      {(shown) =>
+        [...Map.groupBy(shown, (each) => each.source_id)].map(([id, branches]) => (
+          <div
+            key={id}
+            className="panel grid grid-cols-1 items-start px-4 py-3 xl:grid-cols-[11rem_1.25rem_minmax(0,1fr)]"
+          >
+            <Link to="/sources/$id" params={{ id }} className={`${NODE} mt-1.5 max-xl:w-fit max-xl:max-w-full`}>
+              <Inbox className="text-accent" />
+              <span className="truncate">{branches[0]?.source_name}</span>
+            </Link>
+            <span className="mt-[23.5px] hidden border-edge border-t xl:block" />
+            <ul className="min-w-0 max-xl:ml-4">
+              {branches.map((connection) => (
+                <Branch key={connection.id} connection={connection} />
+              ))}
+            </ul>
+          </div>
+        ))
+      }
+    </Searchable>
+  );
+}
+
+function Branch({ connection }: { connection: Connection }): ReactNode {
+  const Icon = connection.listener ? Terminal : Send;
+  const wire = `border-edge border-t ${connection.status === "active" ? "" : "border-dashed"}`;
+  return (
+    <li
+      aria-label={connectionName(connection)}
+      className={`relative flex flex-wrap items-center gap-y-1 py-1.5 ${TRUNK}`}
+    >
+      <div className="flex h-9 min-w-0 grow basis-full items-center md:basis-0">
+        <span className={`w-4 shrink-0 ${wire}`} />
+        <Link
+          to="/connections/$id"
+          params={{ id: connection.id }}
+          className="flex h-8 min-w-0 items-center gap-2 rounded-lg border border-edge px-1.5 hover:border-accent"
+        >
+          <ConnectionStatus connection={connection} />
+          <span className="truncate last:pr-1.5">{connection.name ?? summary(connection)}</span>
+          {connection.tenant && (
+            <span className="flex max-w-32 max-md:hidden">
+              <Badge>{connection.tenant}</Badge>
+            </span>
+          )}
+        </Link>
+        <span className={`min-w-4 grow max-md:hidden ${wire}`} />
+      </div>
+      <ChevronRight className="text-edge max-md:ml-4 md:-mr-1 md:-ml-2.5" />
+      <Link to="/destinations/$id" params={{ id: connection.destination_id }} className={`${NODE} w-48`}>
+        <Icon className="text-accent" />
+        <span className="truncate">{connection.destination_name}</span>
+      </Link>
+      <div className="flex w-48 pl-6 empty:hidden md:justify-end md:pl-0">
+        <StatusButtons connection={connection} kind="quiet" />
+      </div>
+    </li>
+  );
+}
+
+function summary(connection: Connection): string {
+  const { routing_rule: rule, event_types: types } = connection;
+  const steps = [
+    types?.join(", ") ?? (rule ? "Filtered" : "All events"),
+    types && rule && "filtered",
+    connection.refetch && "refetched",
+    connection.has_transformation && "transformed",
+    connection.ordering && "in order",
+  ];
+  return steps.filter(Boolean).join(" · ");
+}

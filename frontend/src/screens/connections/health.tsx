@@ -1,0 +1,49 @@
+import type { ReactNode } from "react";
+import { path } from "../../api/client.ts";
+import type { Connection } from "../../api/types.ts";
+import { count } from "../../text/units.ts";
+import { ActionButton } from "../../ui/action-button.tsx";
+import { ButtonLink } from "../../ui/links.tsx";
+import { Notice } from "../../ui/notice.tsx";
+import { Time } from "../../ui/time.tsx";
+import { useWorkspace } from "../../workspace/workspace.ts";
+import { connectionName } from "./status.tsx";
+
+export function needsAttention({ status, paused_reason: reason, unhealthy_since: since }: Connection): boolean {
+  return reason === "breaker" || (status === "active" && since !== null);
+}
+
+export function HealthNotice({ connection }: { connection: Connection }): ReactNode {
+  const { api, canEdit } = useWorkspace();
+  const isTripped = connection.paused_reason === "breaker";
+  const activate = (): Promise<void> => api.send("POST", path`/connections/${connection.id}/activation`);
+  return (
+    <Notice
+      tone="bad"
+      title={`${connectionName(connection)} ${isTripped ? "was paused by the breaker" : "is unhealthy"}`}
+      action={
+        <>
+          <ButtonLink to="/events" search={{ on_connection: connection.id }}>
+            See its events
+          </ButtonLink>
+          {canEdit && isTripped && (
+            <ActionButton run={activate} done="Reactivated. Held deliveries are going out.">
+              Reactivate
+            </ActionButton>
+          )}
+        </>
+      }
+    >
+      {count(connection.consecutive_failures, "attempt")} failed in a row
+      {connection.unhealthy_since && (
+        <>
+          , unhealthy since <Time at={connection.unhealthy_since} />
+        </>
+      )}
+      .{" "}
+      {isTripped
+        ? "Deliveries are held, and one is tried every 5 minutes. A success resumes it."
+        : "One success clears this."}
+    </Notice>
+  );
+}

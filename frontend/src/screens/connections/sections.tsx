@@ -1,0 +1,184 @@
+import type { ReactNode } from "react";
+import { useSources } from "../../api/reads.ts";
+import { Input, Select, TextArea } from "../../ui/fields.tsx";
+import { type Draft, FieldRow, FormSection, GroupProblem } from "../../ui/form.tsx";
+import { Schedule } from "./schedule.tsx";
+import type { Values } from "./values.ts";
+
+interface Props {
+  draft: Draft<Values>;
+}
+
+const MAX_TYPES_NAMED = 8;
+
+export function RuleSection({ draft }: Props): ReactNode {
+  const types = useSources().data?.find(({ id }) => id === draft.values.source_id)?.event_types;
+  const listed =
+    types &&
+    ` The source has ${types.slice(0, MAX_TYPES_NAMED).join(", ")}${types.length > MAX_TYPES_NAMED ? " and more" : ""}.`;
+  return (
+    <FormSection
+      title="Rule"
+      about="An event must meet all that is filled in. With nothing, the connection gets every event."
+    >
+      <FieldRow>
+        <Input
+          {...draft.bind("event_types")}
+          label="Event types"
+          isCode
+          hint={
+            <>
+              Exact, or like <code>invoice.*</code>, with commas between.{listed}
+            </>
+          }
+        />
+        <Input
+          {...draft.bind("tenant")}
+          label="Tenant"
+          isCode
+          hint="If set, it gets only the events published for this tenant."
+        />
+      </FieldRow>
+      <FieldRow>
+        <Input
+          {...draft.bind("routing_rule.path")}
+          label="Path"
+          isCode
+          hint={
+            <>
+              What follows the ingest URL, like <code>/hooks/*</code>.
+            </>
+          }
+        />
+        <Input {...draft.bind("routing_rule.http_method")} label="Method" isCode hint="Blank matches any." />
+      </FieldRow>
+      <TextArea
+        {...draft.bind("routing_rule.headers")}
+        label="Headers"
+        rows={2}
+        hint={
+          <>
+            One <code>Name: value</code> on each line.
+          </>
+        }
+      />
+      <TextArea
+        {...draft.bind("routing_rule.body")}
+        label="Body fields"
+        rows={2}
+        hint={
+          <>
+            One <code>path=value</code> on each line, like <code>data.object.status=succeeded</code>.
+          </>
+        }
+      />
+      <GroupProblem name="routing_rule" />
+    </FormSection>
+  );
+}
+
+export function RetrySection({ draft }: Props): ReactNode {
+  const strategy = draft.values["retry_policy.strategy"];
+  const interval = Number(draft.values["retry_policy.interval"]);
+  const attempts = Number(draft.values["retry_policy.max_attempts"]);
+  const isOwn = strategy === "linear" || strategy === "exponential";
+  const isComplete = [interval, attempts].every((value) => Number.isInteger(value) && value > 0);
+  return (
+    <FormSection
+      title="Retries"
+      about="Up to 50 attempts within 7 days. After the last, the delivery is dead until someone retries it."
+    >
+      <FieldRow>
+        <Select
+          {...draft.bind("retry_policy.strategy")}
+          label="Strategy"
+          blank="Default"
+          options={[
+            ["linear", "Linear"],
+            ["exponential", "Exponential"],
+          ]}
+        />
+        {isOwn && <Input {...draft.bind("retry_policy.interval")} label="Interval (seconds)" inputMode="numeric" />}
+        {isOwn && <Input {...draft.bind("retry_policy.max_attempts")} label="Max attempts" inputMode="numeric" />}
+      </FieldRow>
+      <div aria-live="polite">
+        {(!isOwn || isComplete) && <Schedule policy={isOwn ? { strategy, interval, max_attempts: attempts } : null} />}
+      </div>
+      <GroupProblem name="retry_policy" />
+    </FormSection>
+  );
+}
+
+export function OrderingSection({ draft }: Props): ReactNode {
+  return (
+    <FormSection title="Ordering" about="One at a time, as they arrived. A failing event holds up those behind it.">
+      <FieldRow>
+        <Select
+          {...draft.bind("ordering.mode")}
+          label="Keep in order"
+          blank="No"
+          options={[
+            ["key", "Events that share a key"],
+            ["all", "All events"],
+          ]}
+        />
+        {draft.values["ordering.mode"] === "key" && (
+          <Input
+            {...draft.bind("ordering.key")}
+            label="Ordering key"
+            isCode
+            hint="A header's name, or else a body path."
+          />
+        )}
+      </FieldRow>
+    </FormSection>
+  );
+}
+
+export function RefetchSection({ draft }: Props): ReactNode {
+  return (
+    <FormSection
+      title="Refetch"
+      about="Before each attempt, get the object from the provider's API and send that instead. The source must be verified."
+    >
+      <Input
+        {...draft.bind("refetch.url")}
+        label="Refetch URL"
+        isCode
+        hint={
+          <>
+            Like <code>{"https://api.stripe.com/v1/invoices/{body.data.object.id}"}</code>.
+          </>
+        }
+      />
+      {draft.values["refetch.url"] && (
+        <TextArea
+          {...draft.bind("refetch.headers")}
+          label="Refetch headers"
+          rows={2}
+          hint={
+            <>
+              One <code>Name: value</code> on each line. They are secrets, and must be typed again if the URL changes.
+            </>
+          }
+        />
+      )}
+      <GroupProblem name="refetch" />
+    </FormSection>
+  );
+}
+
+export function RepliesSection({ draft }: Props): ReactNode {
+  const { data: sources = [] } = useSources();
+  return (
+    <FormSection title="Bot replies" about="A text or HTML answer from the destination becomes an event.">
+      <Select
+        {...draft.bind("reply_source_id")}
+        label="Source for replies"
+        blank="None"
+        options={sources.map(({ id, name }) => [id, name])}
+        hint="A reply never returns to its writer, and a chain ends after three."
+      />
+    </FormSection>
+  );
+}

@@ -1,0 +1,58 @@
+import { Ban, Pause, Play } from "lucide-react";
+import type { ReactNode } from "react";
+import { path } from "../../api/client.ts";
+import type { Connection } from "../../api/types.ts";
+import { ActionButton, ConfirmButton } from "../../ui/action-button.tsx";
+import { Badge } from "../../ui/badge.tsx";
+import { useWorkspace } from "../../workspace/workspace.ts";
+
+const NEXT = {
+  active: { Icon: Pause, label: "Pause", next: "paused", done: "Paused. Deliveries are held until you resume." },
+  paused: {
+    Icon: Play,
+    label: "Resume",
+    next: "active",
+    done: "Resumed. Held deliveries go out in the order they arrived.",
+  },
+  disabled: { Icon: Play, label: "Enable", next: "active", done: "Enabled. Replay sends the events that it missed." },
+} as const;
+
+export function connectionName(named: Record<"name" | "source_name" | "destination_name", string | null>): string {
+  return named.name ?? `${named.source_name ?? "Unknown"} → ${named.destination_name ?? "Unknown"}`;
+}
+
+export function ConnectionStatus({ connection }: { connection: Connection }): ReactNode {
+  if (connection.status === "disabled") return <Badge>Disabled</Badge>;
+  if (connection.paused_reason === "breaker") return <Badge tone="bad">Paused by breaker</Badge>;
+  if (connection.status === "paused") return <Badge tone="warn">Paused</Badge>;
+  return connection.unhealthy_since ? <Badge tone="bad">Unhealthy</Badge> : <Badge tone="good">Active</Badge>;
+}
+
+export function StatusButtons({ connection, kind }: { connection: Connection; kind?: "quiet" }): ReactNode {
+  const { api, canEdit } = useWorkspace();
+  if (!canEdit) return null;
+  const set = (status: Connection["status"]): Promise<void> =>
+    api.send("PATCH", path`/connections/${connection.id}`, { status });
+  const { Icon, label, next, done } = NEXT[connection.status];
+  return (
+    <>
+      <ActionButton kind={kind} run={() => set(next)} done={done}>
+        <Icon />
+        {label}
+      </ActionButton>
+      {connection.status !== "disabled" && (
+        <ConfirmButton
+          kind={kind}
+          question={`Disable ${connectionName(connection)}?`}
+          consequence="Its held and pending deliveries are cancelled, and events that arrive meanwhile are not sent when it is enabled again. To lose nothing, pause it instead."
+          confirm="Disable connection"
+          run={() => set("disabled")}
+          done="Disabled."
+        >
+          <Ban />
+          Disable
+        </ConfirmButton>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,122 @@
+import { useMutation } from "@tanstack/react-query";
+import { Play, Plus } from "lucide-react";
+import { lazy, type ReactNode, Suspense, useState } from "react";
+import { ApiError, path } from "../../api/client.ts";
+import { useRead } from "../../api/reads.ts";
+import type { Event, PreviewReply } from "../../api/types.ts";
+import { Body } from "../../request/body.tsx";
+import { HeaderList } from "../../request/headers.tsx";
+import { Button } from "../../ui/button.tsx";
+import { Caption, Code } from "../../ui/code.tsx";
+import { Select } from "../../ui/fields.tsx";
+import { type Draft, FormSection, GroupProblem } from "../../ui/form.tsx";
+import { Notice } from "../../ui/notice.tsx";
+import { Loaded, Loading } from "../../ui/states.tsx";
+import { useWorkspace } from "../../workspace/workspace.ts";
+import { eventTitle } from "../events/status.tsx";
+import type { Values } from "./values.ts";
+
+const Editor = lazy(async () => ({ default: (await import("./editor.tsx")).Editor }));
+
+const STARTER = `function transform(request) {
+  // Also there to read: request.path and request.query.
+  return { headers: request.headers, body: request.body };
+}
+`;
+
+export function TransformSection({ draft, connectionId }: { draft: Draft<Values>; connectionId?: string }): ReactNode {
+  const { transformation: code, source_id: sourceId } = draft.values;
+  const [isOpen, setOpen] = useState(code !== "");
+  function startWith(transformation: string): void {
+    draft.set({ transformation });
+    setOpen(transformation !== "");
+  }
+  return (
+    <FormSection
+      title="Transform"
+      about="JavaScript that reshapes the headers and body before each attempt. It has no network, and one second."
+    >
+      {isOpen ? (
+        <>
+          <div className="space-y-1">
+            <Suspense fallback={<Loading />}>
+              <Editor
+                label="Transform code"
+                initial={code}
+                onChange={(transformation) => draft.set({ transformation })}
+              />
+            </Suspense>
+            <GroupProblem name="transformation" />
+          </div>
+          {connectionId ? (
+            <Preview connectionId={connectionId} sourceId={sourceId} code={code} />
+          ) : (
+            <p className="text-muted">
+              Once the connection exists, you can preview the code here against a recent event.
+            </p>
+          )}
+          <Button onClick={() => startWith("")}>Remove the transform</Button>
+        </>
+      ) : (
+        <Button onClick={() => startWith(STARTER)}>
+          <Plus />
+          Add a transform
+        </Button>
+      )}
+    </FormSection>
+  );
+}
+
+function Preview({ connectionId, sourceId, code }: Record<"connectionId" | "sourceId" | "code", string>): ReactNode {
+  const { api } = useWorkspace();
+  const recent = useRead<{ events: Event[] }>("/events", { query: { source_id: sourceId, limit: "20" } });
+  const [chosen, choose] = useState<string>();
+  const eventId = chosen ?? recent.data?.events[0]?.id ?? "";
+  const { data, error, isPending, mutate } = useMutation({
+    mutationFn: () =>
+      api.send<PreviewReply>("POST", path`/connections/${connectionId}/transformation_preview`, {
+        event_id: eventId,
+        code,
+      }),
+  });
+  const logs = error instanceof ApiError ? error.logs : (data?.preview.logs ?? []);
+
+  return (
+    <>
+      <Loaded query={recent}>
+        {({ events }) =>
+          events.length === 0 ? (
+            <p className="text-muted">The source has no recent event to preview with. Send it a test event.</p>
+          ) : (
+            <div className="grid grid-cols-[minmax(0,1fr)_auto] items-end gap-2">
+              <Select
+                label="Try it on a recent event"
+                value={eventId}
+                onChange={choose}
+                options={events.map((event) => [
+                  event.id,
+                  `${eventTitle(event)}, ${new Date(event.received_at).toLocaleString()}`,
+                ])}
+              />
+              <Button busy={isPending} onClick={() => mutate()}>
+                <Play />
+                Preview
+              </Button>
+            </div>
+          )
+        }
+      </Loaded>
+      {error && <Notice tone="bad" role="alert" title={error.message} />}
+      {data && <Notice tone="good" role="status" title="The transform ran. Nothing was delivered or saved." />}
+      {logs.length > 0 && (
+        <Caption title="Console">
+          <Code label="Console">{logs.join("\n")}</Code>
+        </Caption>
+      )}
+      {data && (
+        <Body label="Preview body" text={data.preview.body} base64={data.preview.body_base64} fileName="preview" />
+      )}
+      {data && <HeaderList label="Preview headers" headers={data.preview.headers} />}
+    </>
+  );
+}

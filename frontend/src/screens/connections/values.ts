@@ -1,0 +1,90 @@
+/** A connection as its form holds it, and back. */
+import { fieldError } from "../../api/client.ts";
+import type { Connection, ConnectionInput } from "../../api/types.ts";
+import { bodyFieldLines, headerLines, readBodyFields, readHeaders, readNumber, readWords } from "../../text/typed.ts";
+
+export type Values = Record<
+  | "name"
+  | "source_id"
+  | "destination_id"
+  | "tenant"
+  | "event_types"
+  | `routing_rule.${"path" | "http_method" | "headers" | "body"}`
+  | `retry_policy.${"strategy" | "interval" | "max_attempts"}`
+  | "transformation"
+  | `ordering.${"mode" | "key"}`
+  | `refetch.${"url" | "headers"}`
+  | "reply_source_id",
+  string
+>;
+
+export function valuesOf(connection: Partial<Connection>): Values {
+  const { routing_rule: rule, retry_policy: policy, ordering, refetch } = connection;
+  return {
+    name: connection.name ?? "",
+    source_id: connection.source_id ?? "",
+    destination_id: connection.destination_id ?? "",
+    tenant: connection.tenant ?? "",
+    event_types: connection.event_types?.join(", ") ?? "",
+    "routing_rule.path": rule?.path ?? "",
+    "routing_rule.http_method": rule?.http_method ?? "",
+    "routing_rule.headers": headerLines(rule?.headers),
+    "routing_rule.body": bodyFieldLines(rule?.body),
+    "retry_policy.strategy": policy?.strategy ?? "",
+    "retry_policy.interval": String(policy?.interval ?? 30),
+    "retry_policy.max_attempts": String(policy?.max_attempts ?? 10),
+    transformation: connection.transformation ?? "",
+    "ordering.mode": ordering ? (ordering.key ? "key" : "all") : "",
+    "ordering.key": ordering?.key ?? "",
+    "refetch.url": refetch?.url ?? "",
+    "refetch.headers": headerLines(refetch?.headers),
+    reply_source_id: connection.reply_source_id ?? "",
+  };
+}
+
+/** Only the settings that were touched. The rest keep a colleague's edits, and values that no line can spell. */
+export function inputOf(values: Values, initial?: Values): ConnectionInput {
+  const touched = (Object.keys(values) as (keyof Values)[])
+    .filter((name) => values[name] !== initial?.[name])
+    .map((name) => name.split(".")[0]);
+  return Object.fromEntries(
+    Object.entries(READERS).flatMap(([setting, read]) => (touched.includes(setting) ? [[setting, read(values)]] : [])),
+  );
+}
+
+const READERS: { [Setting in keyof ConnectionInput]: (values: Values) => ConnectionInput[Setting] } = {
+  source_id: (values) => chosen("source_id", values.source_id, "a source"),
+  destination_id: (values) => chosen("destination_id", values.destination_id, "a destination"),
+  name: (values) => values.name,
+  tenant: (values) => values.tenant.trim() || null,
+  event_types: (values) => readWords(values.event_types),
+  routing_rule: (values) => ({
+    path: values["routing_rule.path"],
+    http_method: values["routing_rule.http_method"],
+    headers: readHeaders("routing_rule.headers", values["routing_rule.headers"]),
+    body: readBodyFields("routing_rule.body", values["routing_rule.body"]),
+  }),
+  retry_policy(values) {
+    const strategy = values["retry_policy.strategy"];
+    if (strategy !== "linear" && strategy !== "exponential") return null;
+    return {
+      strategy,
+      interval: readNumber("retry_policy.interval", values["retry_policy.interval"]),
+      max_attempts: readNumber("retry_policy.max_attempts", values["retry_policy.max_attempts"]),
+    };
+  },
+  transformation: (values) => values.transformation,
+  ordering({ "ordering.mode": mode, "ordering.key": key }) {
+    if (mode !== "key") return mode === "all" ? {} : null;
+    if (!key.trim()) throw fieldError("ordering.key", "must name a header or a body path");
+    return { key };
+  },
+  refetch: ({ "refetch.url": url, "refetch.headers": headers }) =>
+    url.trim() ? { url, headers: readHeaders("refetch.headers", headers) } : null,
+  reply_source_id: (values) => values.reply_source_id,
+};
+
+function chosen(field: string, id: string, what: string): string {
+  if (!id) throw fieldError(field, `choose ${what}`);
+  return id;
+}

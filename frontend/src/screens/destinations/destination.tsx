@@ -1,0 +1,106 @@
+import { useMutation } from "@tanstack/react-query";
+import { Eye, RefreshCw } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { path } from "../../api/client.ts";
+import { useDestination } from "../../api/reads.ts";
+import type { Destination, SecretReply } from "../../api/types.ts";
+import { headerLines } from "../../text/typed.ts";
+import { ConfirmButton } from "../../ui/action-button.tsx";
+import { Badge } from "../../ui/badge.tsx";
+import { Button } from "../../ui/button.tsx";
+import { Copyable } from "../../ui/copy.tsx";
+import { Fact, Facts } from "../../ui/facts.tsx";
+import { usePathId } from "../../ui/links.tsx";
+import { Notice } from "../../ui/notice.tsx";
+import { DetailPage, Page } from "../../ui/page.tsx";
+import { RecordButtons } from "../../ui/record-buttons.tsx";
+import { toastFailure } from "../../ui/toast.tsx";
+import { useWorkspace } from "../../workspace/workspace.ts";
+import { ConnectionsOf } from "../connections/connections.tsx";
+import { FORMATS, rateLimit } from "./labels.ts";
+
+export function DestinationPage(): ReactNode {
+  return (
+    <DetailPage title="Destination" back={["Destinations", "/destinations"]} query={useDestination(usePathId())}>
+      {({ destination }, frame) => (
+        <Page
+          {...frame}
+          title={destination.name}
+          badges={destination.listener && <Badge tone="info">Listener</Badge>}
+          about={<code className="select-all">{destination.id}</code>}
+          actions={
+            <RecordButtons
+              kind="destination"
+              id={destination.id}
+              name={destination.name}
+              consequence="Its connections are deleted, and their unfinished deliveries cancelled. To keep those, move the connections first."
+            />
+          }
+        >
+          {destination.listener && (
+            <Notice tone="info" title="This belongs to hookrail listen">
+              Its deliveries wait until the command collects them. It is removed after 7 days without a visit.
+            </Notice>
+          )}
+          <Settings destination={destination} />
+          <ConnectionsOf end={{ destination_id: destination.id }} canGrow={!destination.listener} />
+        </Page>
+      )}
+    </DetailPage>
+  );
+}
+
+function Settings({ destination }: { destination: Destination }): ReactNode {
+  const { canEdit } = useWorkspace();
+  const headers = headerLines(destination.headers);
+  return (
+    <Facts>
+      <Fact label={canEdit ? "URL" : "Origin"}>{destination.url && <code>{destination.url}</code>}</Fact>
+      <Fact label="Format">{FORMATS[destination.format]}</Fact>
+      <Fact label="Timeout">{destination.timeout_seconds}s</Fact>
+      <Fact label="Rate limit" otherwise="None">
+        {rateLimit(destination)}
+      </Fact>
+      <Fact label="Added headers" otherwise="None">
+        {headers && <code className="whitespace-pre-wrap">{headers}</code>}
+      </Fact>
+      <Fact label="Signing secret" otherwise="Only editors see it.">
+        {canEdit && <SigningSecret key={destination.id} id={destination.id} />}
+      </Fact>
+    </Facts>
+  );
+}
+
+/** It reaches the browser only when asked for. */
+function SigningSecret({ id }: { id: string }): ReactNode {
+  const { api } = useWorkspace();
+  const route = path`/destinations/${id}/secret`;
+  const [secret, setSecret] = useState<string>();
+  const show = (reply: SecretReply): void => setSecret(reply.signing_secret);
+  const reveal = useMutation({ mutationFn: () => api.get<SecretReply>(route).then(show), onError: toastFailure });
+  return (
+    <div className="space-y-1.5">
+      <div className="flex flex-wrap items-center gap-2">
+        {secret ? (
+          <Copyable text={secret} what="signing secret" />
+        ) : (
+          <Button busy={reveal.isPending} onClick={() => reveal.mutate()}>
+            <Eye />
+            Reveal
+          </Button>
+        )}
+        <ConfirmButton
+          question="Rotate the signing secret?"
+          consequence="For 24 hours, webhook-signature carries signatures by both the old and the new secret. X-Hookrail-Signature uses the new one at once."
+          confirm="Rotate secret"
+          run={() => api.send<SecretReply>("POST", `${route}/rotation`).then(show)}
+          done="Rotated. Give the receiver the new secret."
+        >
+          <RefreshCw />
+          Rotate
+        </ConfirmButton>
+      </div>
+      <p className="text-muted text-xs">Any Standard Webhooks library can verify deliveries with it.</p>
+    </div>
+  );
+}

@@ -1,0 +1,78 @@
+import { Link } from "@tanstack/react-router";
+import { Plus, Send } from "lucide-react";
+import type { ReactNode } from "react";
+import { useDestinations } from "../../api/reads.ts";
+import type { Destination } from "../../api/types.ts";
+import { Badge } from "../../ui/badge.tsx";
+import { ButtonLink } from "../../ui/links.tsx";
+import { Page } from "../../ui/page.tsx";
+import { Searchable } from "../../ui/searchable.tsx";
+import { Empty, Loaded } from "../../ui/states.tsx";
+import { byId, Table } from "../../ui/table.tsx";
+import { useWorkspace } from "../../workspace/workspace.ts";
+import { FORMATS, rateLimit } from "./labels.ts";
+
+export function Destinations(): ReactNode {
+  const { canEdit } = useWorkspace();
+  return (
+    <Page
+      title="Destinations"
+      about="The endpoints that events are delivered to."
+      actions={
+        canEdit && (
+          <ButtonLink to="/destinations/new" kind="primary">
+            <Plus />
+            New destination
+          </ButtonLink>
+        )
+      }
+    >
+      <Loaded query={useDestinations()}>
+        {(destinations) =>
+          destinations.length === 0 ? (
+            <Empty icon={Send} title="No destinations yet">
+              A destination is a URL of yours, of a customer's, or of a chat room.
+            </Empty>
+          ) : (
+            <Searchable label="Find a destination" items={destinations} textOf={({ name, url }) => `${name} ${url}`}>
+              {(shown) => <DestinationTable destinations={shown} />}
+            </Searchable>
+          )
+        }
+      </Loaded>
+    </Page>
+  );
+}
+
+/** It shows only hosts, because the rest of a URL is often a credential. */
+function DestinationTable({ destinations }: { destinations: Destination[] }): ReactNode {
+  return (
+    <Table
+      label="Destinations"
+      rows={destinations}
+      rowKey={byId}
+      columns={[
+        {
+          header: "Name",
+          grows: true,
+          cell: ({ id, name }) => (
+            <Link to="/destinations/$id" params={{ id }} className="row-link">
+              {name}
+            </Link>
+          ),
+        },
+        {
+          header: "Host",
+          cell: ({ url, listener }) =>
+            listener ? <Badge tone="info">Listener</Badge> : <code className="text-muted">{URL.parse(url)?.host}</code>,
+        },
+        { header: "Format", isMinor: true, cell: ({ format }) => FORMATS[format] },
+        {
+          header: "Rate limit",
+          isMinor: true,
+          cell: (destination) => rateLimit(destination) ?? <span className="text-muted">None</span>,
+        },
+      ]}
+    />
+  );
+}

@@ -1,0 +1,86 @@
+import { type ReactNode, useState } from "react";
+import type { Attempt } from "../../api/types.ts";
+import { Body } from "../../request/body.tsx";
+import { HeaderList } from "../../request/headers.tsx";
+import { milliseconds } from "../../text/units.ts";
+import { Badge } from "../../ui/badge.tsx";
+import { Segments } from "../../ui/choices.tsx";
+import { Disclosure } from "../../ui/disclosure.tsx";
+import { Notice } from "../../ui/notice.tsx";
+import { Time } from "../../ui/time.tsx";
+
+const FAILURES: Record<NonNullable<Attempt["error_code"]>, string> = {
+  http_error: "HTTP error",
+  timeout: "Timeout",
+  dns_lookup_failed: "DNS error",
+  connection_failed: "Connection failed",
+  tls_failed: "TLS error",
+  blocked_address: "Blocked address",
+  transformation_failed: "Transform error",
+  refetch_failed: "Refetch failed",
+};
+
+const SIDES = [
+  ["answered", "Answered"],
+  ["sent", "Sent"],
+] as const;
+
+interface AttemptProps {
+  eventId: string;
+  attempt: Attempt;
+}
+
+export function AttemptRow({ eventId, attempt, startsOpen }: AttemptProps & { startsOpen: boolean }): ReactNode {
+  const { error_code: code, response_status: status } = attempt;
+  const summary = (
+    <>
+      <span className="font-medium">Attempt {attempt.attempt_number}</span>
+      <Badge tone={attempt.status === "succeeded" ? "good" : "bad"}>
+        {code && (code !== "http_error" || !status) ? FAILURES[code] : status}
+      </Badge>
+      {attempt.replay && <Badge>Replay</Badge>}
+      {attempt.probe && <Badge>Breaker probe</Badge>}
+      <span className="ml-auto flex gap-3 text-muted tabular-nums">
+        {attempt.duration_ms > 0 && <span>{milliseconds(attempt.duration_ms)}</span>}
+        <Time at={attempt.attempted_at} />
+      </span>
+    </>
+  );
+  return (
+    <Disclosure summary={summary} startsOpen={startsOpen}>
+      {attempt.error && <Notice tone="bad" title={attempt.error} />}
+      <Exchange eventId={eventId} attempt={attempt} />
+    </Disclosure>
+  );
+}
+
+function Exchange({ eventId, attempt }: AttemptProps): ReactNode {
+  const [side, setSide] = useState(attempt.response_status === null ? "sent" : "answered");
+  const fileName = `${eventId}-attempt-${attempt.attempt_number}-${side}`;
+  const { transformed_body: text, transformed_body_base64: base64 } = attempt;
+  if (attempt.error_code === "transformation_failed" || attempt.error_code === "refetch_failed") {
+    return <p className="text-muted">Nothing was sent to the destination.</p>;
+  }
+  return (
+    <>
+      {attempt.response_status !== null && (
+        <Segments label="Side of the exchange" value={side} onChange={setSide} options={SIDES} />
+      )}
+      {side === "answered" ? (
+        <Body label="Response body" text={attempt.response_body} fileName={fileName} />
+      ) : (
+        <>
+          <HeaderList label="Headers sent" headers={attempt.request_headers} />
+          {attempt.transformed_headers && (
+            <HeaderList label="Headers from the transform" headers={attempt.transformed_headers} />
+          )}
+          {text === null && base64 === undefined ? (
+            <p className="text-muted">The body was the event's own, byte for byte.</p>
+          ) : (
+            <Body label="Body sent" text={text} base64={base64} fileName={fileName} />
+          )}
+        </>
+      )}
+    </>
+  );
+}

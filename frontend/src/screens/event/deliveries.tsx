@@ -1,0 +1,105 @@
+import { Link } from "@tanstack/react-router";
+import { Unplug } from "lucide-react";
+import type { ReactNode } from "react";
+import { useConnections } from "../../api/reads.ts";
+import type { Attempt, Connection, Delivery, EventDetail } from "../../api/types.ts";
+import { ButtonLink } from "../../ui/links.tsx";
+import { Notice } from "../../ui/notice.tsx";
+import { Searchable } from "../../ui/searchable.tsx";
+import { Empty, Loaded, Loading } from "../../ui/states.tsx";
+import { useWorkspace } from "../../workspace/workspace.ts";
+import { absences } from "./absences.ts";
+import { AbsenceCard, DeliveryCard } from "./delivery.tsx";
+import { useAttempts } from "./reads.ts";
+
+/** What became of the event on each connection of its source. */
+export function Deliveries({ event }: { event: EventDetail }): ReactNode {
+  const connections = useConnections({ source_id: event.source_id });
+  const attempts = useAttempts(event);
+  return (
+    <div className="space-y-3">
+      {event.duplicate_of && (
+        <Notice tone="neutral" title="This is a duplicate">
+          It has the identity of{" "}
+          <Link to="/events/$id" params={{ id: event.duplicate_of }} className="link">
+            an earlier event
+          </Link>
+          , and came within the source's dedupe window.
+        </Notice>
+      )}
+      <Loaded query={connections}>
+        {(all) => (
+          <Loaded query={attempts}>{(made) => <Cards event={event} connections={all} attempts={made} />}</Loaded>
+        )}
+      </Loaded>
+    </div>
+  );
+}
+
+interface CardsProps {
+  event: EventDetail;
+  connections: Connection[];
+  attempts: Attempt[];
+}
+
+function Cards({ event, connections, attempts }: CardsProps): ReactNode {
+  const known = new Map(connections.map((connection) => [connection.id, connection]));
+  const made = Map.groupBy(attempts, (attempt) => attempt.connection_id);
+  // Trouble comes first. A delivery that once failed keeps its place, so a retry does not move it from under the pointer.
+  const rank = ({ status, connection_id: id }: Delivery): number =>
+    made.get(id)?.some((attempt) => attempt.status !== "succeeded") ? 0 : status === "succeeded" ? 2 : 1;
+  const rows: { connectionId: string; delivery?: Delivery; reason?: string }[] = [
+    ...event.deliveries
+      .toSorted((a, b) => rank(a) - rank(b))
+      .map((delivery) => ({ connectionId: delivery.connection_id, delivery })),
+    ...absences(event, connections),
+  ];
+  if (rows.length === 0) return <Unconnected event={event} />;
+  return (
+    <Searchable
+      label="Find a destination or tenant"
+      items={rows}
+      textOf={({ connectionId }) => searchText(known.get(connectionId))}
+    >
+      {(shown) =>
+        shown.map(({ connectionId: id, delivery, reason }) =>
+          delivery ? (
+            <DeliveryCard
+              key={id}
+              event={event}
+              connection={known.get(id)}
+              delivery={delivery}
+              attempts={made.get(id) ?? []}
+            />
+          ) : (
+            <AbsenceCard key={id} event={event} connection={known.get(id)} reason={reason} />
+          ),
+        )
+      }
+    </Searchable>
+  );
+}
+
+function searchText(connection: Connection | undefined): string {
+  return [connection?.name, connection?.destination_name, connection?.tenant].join(" ");
+}
+
+function Unconnected({ event }: { event: EventDetail }): ReactNode {
+  const { canEdit } = useWorkspace();
+  if (event.status === "pending") return <Loading text="Routing…" />;
+  return (
+    <Empty
+      icon={Unplug}
+      title="Its source has no connections"
+      action={
+        canEdit && (
+          <ButtonLink to="/connections/new" search={{ source_id: event.source_id }}>
+            New connection
+          </ButtonLink>
+        )
+      }
+    >
+      The event is stored. Connect the source to a destination, and then replay it.
+    </Empty>
+  );
+}

@@ -1,0 +1,37 @@
+import type { ReactNode } from "react";
+import { CopyAsCurl } from "../../request/copy-as-curl.tsx";
+import { Origin } from "../../request/origin.tsx";
+import { RequestView } from "../../request/request.tsx";
+import { usePathId } from "../../ui/links.tsx";
+import { DetailPage, Page, Section } from "../../ui/page.tsx";
+import { EventMarks, EventStatus, eventTitle } from "../events/status.tsx";
+import { Deliveries } from "./deliveries.tsx";
+import { useEvent } from "./reads.ts";
+
+export function EventPage(): ReactNode {
+  return (
+    <DetailPage title="Event" back={["Events", "/events"]} query={useEvent(usePathId())}>
+      {({ event }, frame) => (
+        <Page
+          {...frame}
+          title={eventTitle(event)}
+          badges={
+            <>
+              <EventStatus event={event} />
+              <EventMarks event={event} />
+            </>
+          }
+          about={<Origin request={event} />}
+          actions={<CopyAsCurl request={event} />}
+        >
+          <div key={event.id} className="grid items-start gap-5 xl:grid-cols-2">
+            <Section title="Deliveries">
+              <Deliveries event={event} />
+            </Section>
+            <RequestView request={event} />
+          </div>
+        </Page>
+      )}
+    </DetailPage>
+  );
+}

@@ -1,0 +1,62 @@
+import { Repeat2, RotateCw } from "lucide-react";
+import type { ReactNode } from "react";
+import { path } from "../../api/client.ts";
+import type { Connection, EventDetail, Job } from "../../api/types.ts";
+import { ActionButton, DialogButton } from "../../ui/action-button.tsx";
+import { FormDialog } from "../../ui/dialog.tsx";
+import { useWorkspace } from "../../workspace/workspace.ts";
+
+export interface Pairing {
+  event: EventDetail;
+  /** Absent if it has been deleted. */
+  connection?: Connection;
+}
+
+export function RetryButton({ event, connection }: Pairing): ReactNode {
+  const { api, canEdit } = useWorkspace();
+  if (!canEdit || connection?.status !== "active") return null;
+  const retry = (): Promise<void> =>
+    api.send("POST", path`/events/${event.id}/retries`, { connection_id: connection.id });
+  return (
+    <ActionButton run={retry} done="Retry queued.">
+      <RotateCw />
+      Retry now
+    </ActionButton>
+  );
+}
+
+export function ReplayButton({ event, connection }: Pairing): ReactNode {
+  const { api, canEdit } = useWorkspace();
+  if (!canEdit || connection?.status !== "active" || connection.tenant !== event.tenant) return null;
+  const body = { event_id: event.id, connection_id: connection.id };
+  async function replay(): Promise<void> {
+    const { job } = await api.send<{ job: Job }>("POST", "/events/bulk_replay", body);
+    if (job.state === "done" && job.enqueued === 0) {
+      throw new Error(
+        "Nothing was sent. The connection's rule does not match this event, or it is already on its way.",
+      );
+    }
+  }
+  return (
+    <DialogButton
+      kind="quiet"
+      dialog={(close) => (
+        <FormDialog
+          title={`Replay to ${connection.destination_name}?`}
+          submit="Replay event"
+          done="Replay queued."
+          run={replay}
+          close={close}
+        >
+          <p className="text-muted">
+            It is sent with a new <code>webhook-id</code> and <code>X-Hookrail-Replay: true</code>, if the connection's
+            rule matches it today.
+          </p>
+        </FormDialog>
+      )}
+    >
+      <Repeat2 />
+      Replay
+    </DialogButton>
+  );
+}

@@ -1,0 +1,87 @@
+import { Link } from "@tanstack/react-router";
+import { Activity } from "lucide-react";
+import type { ReactNode } from "react";
+import { useFeed } from "../../api/feed.ts";
+import { useSourceName } from "../../api/reads.ts";
+import type { Event, EventFilters } from "../../api/types.ts";
+import { size } from "../../text/units.ts";
+import { Badge } from "../../ui/badge.tsx";
+import { FeedView } from "../../ui/feed-view.tsx";
+import { Section } from "../../ui/page.tsx";
+import { Empty } from "../../ui/states.tsx";
+import { byId, Table } from "../../ui/table.tsx";
+import { Time } from "../../ui/time.tsx";
+import { EventMarks, EventStatus, eventTitle } from "./status.tsx";
+
+export function EventTable({ events }: { events: Event[] }): ReactNode {
+  const sourceName = useSourceName();
+  return (
+    <Table
+      label="Events"
+      rows={events}
+      rowKey={byId}
+      columns={[
+        { header: "Status", cell: (event) => <EventStatus event={event} /> },
+        {
+          header: "Event",
+          grows: true,
+          cell: (event) => (
+            <span className="flex items-center gap-2">
+              <Link to="/events/$id" params={{ id: event.id }} className="row-link truncate">
+                {eventTitle(event)}
+              </Link>
+              <EventMarks event={event} />
+              {event.tenant && (
+                <span className="flex max-w-40 max-md:hidden">
+                  <Badge>{event.tenant}</Badge>
+                </span>
+              )}
+            </span>
+          ),
+        },
+        { header: "Source", isMinor: true, cell: (event) => sourceName(event.source_id) },
+        { header: "ID", isMinor: true, cell: ({ id }) => <code className="text-muted">{id}</code> },
+        {
+          header: "Size",
+          isMinor: true,
+          isNumber: true,
+          cell: (event) => <span className="text-muted">{size(event.size)}</span>,
+        },
+        {
+          header: "Received",
+          isNumber: true,
+          cell: (event) => (
+            <span className="text-muted">
+              <Time at={event.received_at} />
+            </span>
+          ),
+        },
+      ]}
+    />
+  );
+}
+
+export function RecentEvents({ filters = {} }: { filters?: EventFilters }): ReactNode {
+  const feed = useFeed<Event>("events", filters, 10, { looksFar: false });
+  return (
+    <Section
+      title="Recent events"
+      actions={
+        <Link to="/events" search={filters} className="link">
+          View all
+        </Link>
+      }
+    >
+      <FeedView
+        feed={{ ...feed, hasMore: false }}
+        empty={
+          <Empty icon={Activity} title="No recent events">
+            They appear here as they arrive.
+          </Empty>
+        }
+      >
+        {(events) => <EventTable events={events} />}
+      </FeedView>
+    </Section>
+  );
+}

@@ -1,0 +1,61 @@
+import { useSearch } from "@tanstack/react-router";
+import { Activity, SearchX } from "lucide-react";
+import type { ReactNode } from "react";
+import { useFeed } from "../../api/feed.ts";
+import type { Event } from "../../api/types.ts";
+import { Button } from "../../ui/button.tsx";
+import { FeedView, Liveness } from "../../ui/feed-view.tsx";
+import { ButtonLink } from "../../ui/links.tsx";
+import { Page } from "../../ui/page.tsx";
+import { Empty } from "../../ui/states.tsx";
+import { useWorkspace } from "../../workspace/workspace.ts";
+import { RefusedNotice } from "../quarantine/refused-notice.tsx";
+import { BulkButtons } from "./bulk.tsx";
+import { EventTable } from "./event-table.tsx";
+import { EVENT_FILTERS, FilterBar } from "./filter-bar.tsx";
+import { type Filters, useFilters } from "./filters.tsx";
+import { JobProgress } from "./job-progress.tsx";
+
+export function Events(): ReactNode {
+  const { canEdit } = useWorkspace();
+  const { job } = useSearch({ strict: false });
+  const filters = useFilters(EVENT_FILTERS);
+  const feed = useFeed<Event>("events", filters.values);
+  const { q, source_id, from, to } = filters.values;
+  return (
+    <Page
+      title="Events"
+      badges={<Liveness feed={feed} />}
+      actions={canEdit && <BulkButtons filters={filters.values} />}
+    >
+      <FilterBar filters={filters} />
+      {job && <JobProgress key={job} id={job} />}
+      {(q || source_id) && (
+        <RefusedNotice
+          filters={{ q, source_id, from, to }}
+          title="Some matching requests were refused, and never became events"
+        />
+      )}
+      <FeedView feed={feed} empty={<NoEvents filters={filters} />}>
+        {(events) => <EventTable events={events} />}
+      </FeedView>
+    </Page>
+  );
+}
+
+function NoEvents({ filters }: { filters: Filters }): ReactNode {
+  if (filters.isSet) {
+    return (
+      <Empty
+        icon={SearchX}
+        title="No events match"
+        action={<Button onClick={filters.clear}>Clear the filters</Button>}
+      />
+    );
+  }
+  return (
+    <Empty icon={Activity} title="No events yet" action={<ButtonLink to="/sources">See the sources</ButtonLink>}>
+      Requests to a source's ingest URL appear here as they arrive. Those that fail verification go to quarantine.
+    </Empty>
+  );
+}

@@ -1,0 +1,55 @@
+import type { ReactNode } from "react";
+import type { Delivery, Event } from "../../api/types.ts";
+import { Badge, type Tone } from "../../ui/badge.tsx";
+import type { Option } from "../../ui/fields.tsx";
+
+type Looks<Status extends string> = Record<Status, [label: string, tone: Tone]>;
+
+const EVENT: Looks<Event["status"]> = {
+  delivered: ["Delivered", "good"],
+  pending: ["Pending", "info"],
+  partial: ["Partial", "warn"],
+  failed: ["Failed", "bad"],
+  undelivered: ["Undelivered", "neutral"],
+  duplicate: ["Duplicate", "neutral"],
+};
+
+const DELIVERY: Looks<Delivery["status"]> = {
+  succeeded: ["Succeeded", "good"],
+  pending: ["Pending", "info"],
+  delivering: ["Delivering", "info"],
+  held: ["Held", "warn"],
+  dead: ["Dead", "bad"],
+  errored: ["Errored", "bad"],
+  cancelled: ["Cancelled", "neutral"],
+};
+
+const optionsOf = (looks: Looks<string>): Option[] => Object.entries(looks).map(([value, [label]]) => [value, label]);
+
+export const EVENT_STATUSES = optionsOf(EVENT);
+export const DELIVERY_STATUSES = optionsOf(DELIVERY);
+
+export function EventStatus({ event }: { event: Event }): ReactNode {
+  const [label, tone] = EVENT[event.status];
+  return <Badge tone={tone}>{label}</Badge>;
+}
+
+/** A duplicate that was replayed has another status, and is a duplicate still. */
+export function EventMarks({ event }: { event: Event }): ReactNode {
+  return (
+    <>
+      {event.duplicate && event.status !== "duplicate" && <Badge>Duplicate</Badge>}
+      {event.test && <Badge>Test</Badge>}
+    </>
+  );
+}
+
+export function DeliveryStatus({ delivery }: { delivery: Delivery }): ReactNode {
+  if (delivery.status === "pending" && delivery.retryable) return <Badge tone="warn">Retrying</Badge>;
+  const [label, tone] = DELIVERY[delivery.status];
+  return <Badge tone={tone}>{label}</Badge>;
+}
+
+export function eventTitle(event: Event): string {
+  return event.type ?? `${event.http_method} ${event.path}`;
+}

@@ -1,0 +1,102 @@
+import { Mail } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { path } from "../../api/client.ts";
+import { useList, useRead } from "../../api/reads.ts";
+import type { Invitation, SignInReply } from "../../api/types.ts";
+import { ConfirmButton } from "../../ui/action-button.tsx";
+import { FormDialog } from "../../ui/dialog.tsx";
+import { Input } from "../../ui/fields.tsx";
+import { Notice } from "../../ui/notice.tsx";
+import { Section } from "../../ui/page.tsx";
+import { ShownOnce } from "../../ui/shown-once.tsx";
+import { Empty, Loaded } from "../../ui/states.tsx";
+import { byId, Table } from "../../ui/table.tsx";
+import { Time } from "../../ui/time.tsx";
+import { useWorkspace } from "../../workspace/workspace.ts";
+import { type Access, AccessFields, accessInput, accessText } from "./access.tsx";
+
+export function Invitations(): ReactNode {
+  const { api, organisation } = useWorkspace();
+  const revoke = ({ id, email }: Invitation): ReactNode => (
+    <ConfirmButton
+      kind="quiet"
+      question={`Revoke the invitation for ${email}?`}
+      consequence="Its link stops working."
+      confirm="Revoke invitation"
+      done="Revoked."
+      run={() => api.send("DELETE", path`/invitations/${id}`)}
+    >
+      Revoke
+    </ConfirmButton>
+  );
+  return (
+    <Section title="Pending invitations">
+      <Loaded query={useList<Invitation>("/invitations", { query: { status: "pending" } })}>
+        {(invitations) =>
+          invitations.length === 0 ? (
+            <Empty icon={Mail} title="No pending invitations">
+              An invitation is a link that you send yourself.
+            </Empty>
+          ) : (
+            <Table
+              label="Pending invitations"
+              rows={invitations}
+              rowKey={byId}
+              columns={[
+                { header: "Email", grows: true, cell: ({ email }) => <span className="font-medium">{email}</span> },
+                {
+                  header: "Access",
+                  isMinor: true,
+                  cell: (each) => (each.role === "admin" ? "Admin" : accessText(organisation, each)),
+                },
+                { header: "Invited by", isMinor: true, cell: (each) => each.created_by.name },
+                { header: "Expires", cell: (each) => <Time at={each.expires_at} format="date" /> },
+                { header: "Actions", isActions: true, cell: revoke },
+              ]}
+            />
+          )
+        }
+      </Loaded>
+    </Section>
+  );
+}
+
+export function InviteDialog({ close }: { close(): void }): ReactNode {
+  const { api, organisation, project } = useWorkspace();
+  const hasGitHub = useRead<SignInReply>("/sign_in").data?.sign_in.github ?? true;
+  const [email, setEmail] = useState("");
+  const [access, setAccess] = useState<Access>({
+    role: "member",
+    grants: project ? [{ project_id: project.id, role: "viewer" }] : [],
+  });
+  const [made, setMade] = useState<Invitation>();
+  async function invite(): Promise<void> {
+    const body = { email, ...accessInput(organisation, access) };
+    setMade((await api.send<{ invitation: Invitation }>("POST", "/invitations", body)).invitation);
+  }
+  if (made?.url) {
+    return (
+      <ShownOnce what="invitation link" text={made.url} close={close}>
+        Send it to {made.email}. It works once, for 7 days, and for nobody else.
+      </ShownOnce>
+    );
+  }
+  return (
+    <FormDialog title="Invite someone" submit="Create link" run={invite} close={close} staysOpen>
+      {!hasGitHub && (
+        <Notice tone="warn" title="Sign-in with GitHub is not set up">
+          Nobody can accept an invitation until it is.
+        </Notice>
+      )}
+      <Input
+        name="email"
+        label="Email"
+        inputMode="email"
+        value={email}
+        onChange={setEmail}
+        hint="It must be verified on their GitHub account."
+      />
+      <AccessFields access={access} onChange={setAccess} />
+    </FormDialog>
+  );
+}

@@ -1,0 +1,118 @@
+import { UserPlus } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { path } from "../../api/client.ts";
+import { useList } from "../../api/reads.ts";
+import type { Member } from "../../api/types.ts";
+import { ConfirmButton, DialogButton } from "../../ui/action-button.tsx";
+import { Badge } from "../../ui/badge.tsx";
+import { FormDialog } from "../../ui/dialog.tsx";
+import { Page } from "../../ui/page.tsx";
+import { Loaded } from "../../ui/states.tsx";
+import { byId, Table } from "../../ui/table.tsx";
+import { useWorkspace } from "../../workspace/workspace.ts";
+import { type Access, AccessFields, accessInput, accessText } from "./access.tsx";
+import { Invitations, InviteDialog } from "./invitations.tsx";
+
+const ROLE_NAMES = { owner: "Owner", admin: "Admin", member: "Member" };
+
+export function Members(): ReactNode {
+  const { organisation, session } = useWorkspace();
+  const who = (member: Member): ReactNode => (
+    <div className="py-1">
+      <p className="truncate font-medium">
+        {member.name} {member.id === session.user.id && <span className="font-normal text-muted">(you)</span>}
+      </p>
+      <p className="truncate text-muted text-xs">
+        {[member.email, member.github_login && `@${member.github_login}`].filter(Boolean).join(" · ")}
+      </p>
+    </div>
+  );
+  return (
+    <Page
+      title="Members"
+      about={`The people in ${organisation.name}.`}
+      isNarrow
+      actions={
+        <DialogButton kind="primary" dialog={(close) => <InviteDialog close={close} />}>
+          <UserPlus />
+          Invite
+        </DialogButton>
+      }
+    >
+      <Loaded query={useList<Member>("/members")}>
+        {(members) => (
+          <Table
+            label="Members"
+            rows={members}
+            rowKey={byId}
+            columns={[
+              { header: "Name", grows: true, cell: who },
+              {
+                header: "Role",
+                cell: ({ role }) => <Badge tone={role === "member" ? "neutral" : "info"}>{ROLE_NAMES[role]}</Badge>,
+              },
+              { header: "Projects", isMinor: true, cell: (member) => accessText(organisation, member) },
+              {
+                header: "Actions",
+                isActions: true,
+                cell: (member) => member.role !== "owner" && <MemberButtons member={member} />,
+              },
+            ]}
+          />
+        )}
+      </Loaded>
+      <Invitations />
+    </Page>
+  );
+}
+
+function MemberButtons({ member }: { member: Member }): ReactNode {
+  const { api, organisation, session } = useWorkspace();
+  return (
+    <div className="flex justify-end max-md:flex-col max-md:items-end">
+      <DialogButton kind="quiet" dialog={(close) => <AccessDialog member={member} close={close} />}>
+        Edit
+      </DialogButton>
+      {organisation.role === "owner" && (
+        <ConfirmButton
+          kind="quiet"
+          question={`Make ${member.name} the owner?`}
+          consequence="You become an admin. Only they can hand ownership back."
+          confirm="Transfer ownership"
+          done="Ownership transferred."
+          run={() => api.send("POST", "/organisation/ownership_transfer", { member_id: member.id })}
+        >
+          Make owner
+        </ConfirmButton>
+      )}
+      {member.id !== session.user.id && (
+        <ConfirmButton
+          kind="quiet"
+          question={`Remove ${member.name}?`}
+          consequence="They lose access at once. Check the API keys for any that they created."
+          confirm="Remove member"
+          done="Removed."
+          run={() => api.send("DELETE", path`/members/${member.id}`)}
+        >
+          Remove
+        </ConfirmButton>
+      )}
+    </div>
+  );
+}
+
+function AccessDialog({ member, close }: { member: Member; close(): void }): ReactNode {
+  const { api, organisation } = useWorkspace();
+  const [access, setAccess] = useState<Access>(member);
+  return (
+    <FormDialog
+      title={`Access for ${member.name}`}
+      submit="Save"
+      done="Saved."
+      close={close}
+      run={() => api.send("PATCH", path`/members/${member.id}`, accessInput(organisation, access))}
+    >
+      <AccessFields access={access} onChange={setAccess} />
+    </FormDialog>
+  );
+}

@@ -1,0 +1,93 @@
+import { Plus } from "lucide-react";
+import type { ReactNode } from "react";
+import { ConfirmButton, DialogButton } from "../../ui/action-button.tsx";
+import { Fact, Facts } from "../../ui/facts.tsx";
+import { NameDialog } from "../../ui/name-dialog.tsx";
+import { Page, Section } from "../../ui/page.tsx";
+import { switchOrganisation } from "../../workspace/session.ts";
+import { useWorkspace } from "../../workspace/workspace.ts";
+import { GitHubSignIn } from "../sign-in/login.tsx";
+
+export function OrganisationPage(): ReactNode {
+  const { api, organisation, isAdmin } = useWorkspace();
+  const rename = (name: string): Promise<void> => api.send("PATCH", "/organisation", { name });
+  async function create(name: string): Promise<void> {
+    const reply = await api.send<{ organisation: { id: string } }>("POST", "/organisations", { name });
+    await switchOrganisation(reply.organisation.id);
+  }
+  const actions = (
+    <>
+      <DialogButton
+        dialog={(close) => (
+          <NameDialog
+            title="Rename organisation"
+            submit="Rename"
+            initial={organisation.name}
+            run={rename}
+            close={close}
+          />
+        )}
+      >
+        Rename
+      </DialogButton>
+      <DialogButton
+        dialog={(close) => (
+          <NameDialog title="New organisation" submit="Create organisation" run={create} close={close} />
+        )}
+      >
+        <Plus />
+        New organisation
+      </DialogButton>
+    </>
+  );
+  return (
+    <Page title="Organisation" isNarrow actions={isAdmin && actions}>
+      <Facts>
+        <Fact label="Name">{organisation.name}</Fact>
+        <Fact label="ID">
+          <code className="select-all">{organisation.id}</code>
+        </Fact>
+      </Facts>
+      <You />
+    </Page>
+  );
+}
+
+function You(): ReactNode {
+  const { api, organisation, session } = useWorkspace();
+  const { user } = session;
+  async function leave(): Promise<void> {
+    await api.send("DELETE", "/organisation/membership");
+    location.assign("/");
+  }
+  const actions = organisation.role !== "owner" && (
+    <ConfirmButton
+      question={`Leave ${organisation.name}?`}
+      consequence="You will need a new invitation to come back."
+      confirm="Leave organisation"
+      run={leave}
+    >
+      Leave
+    </ConfirmButton>
+  );
+  return (
+    <Section title="You" actions={actions}>
+      <Facts>
+        <Fact label="Name">{user.name}</Fact>
+        <Fact label="Role">
+          <span className="capitalize">{organisation.role}</span>
+        </Fact>
+        <Fact label="Email" otherwise="Unknown, so you get no alert mail.">
+          {user.email}
+        </Fact>
+        <Fact label="GitHub">
+          {user.github_login ? (
+            `@${user.github_login}`
+          ) : (
+            <GitHubSignIn label="Link your GitHub account" query={{ link: "1", next: "/organisation" }} />
+          )}
+        </Fact>
+      </Facts>
+    </Section>
+  );
+}

@@ -1,0 +1,89 @@
+import { Link } from "@tanstack/react-router";
+import { ShieldCheck } from "lucide-react";
+import type { ReactNode } from "react";
+import { useFeed } from "../../api/feed.ts";
+import { useSourceName } from "../../api/reads.ts";
+import type { Quarantined } from "../../api/types.ts";
+import { Button } from "../../ui/button.tsx";
+import { FeedView, Liveness } from "../../ui/feed-view.tsx";
+import { Page } from "../../ui/page.tsx";
+import { Empty } from "../../ui/states.tsx";
+import { byId, Table } from "../../ui/table.tsx";
+import { Time } from "../../ui/time.tsx";
+import { SourceFilter, TextFilter, TimeFilter, useFilters } from "../events/filters.tsx";
+
+export function Quarantine(): ReactNode {
+  const filters = useFilters(["q", "source_id", "from", "to"]);
+  const feed = useFeed<Quarantined>("quarantined_webhooks", filters.values);
+  return (
+    <Page
+      title="Quarantine"
+      badges={<Liveness feed={feed} />}
+      about="Requests that failed verification. None is delivered unless it is released."
+    >
+      <search
+        aria-label="Filter quarantine"
+        className="grid grid-cols-2 items-end gap-2 md:grid-cols-[2fr_1fr_auto_auto] md:grid-flow-col"
+      >
+        <TextFilter filters={filters} name="q" label="Search bodies" />
+        <SourceFilter filters={filters} hideLabel={false} />
+        <TimeFilter filters={filters} name="from" />
+        <TimeFilter filters={filters} name="to" />
+        {filters.isSet && (
+          <Button kind="quiet" onClick={filters.clear}>
+            Clear
+          </Button>
+        )}
+      </search>
+      <FeedView
+        feed={feed}
+        empty={
+          <Empty icon={ShieldCheck} title={filters.isSet ? "No refused requests match" : "Nothing is in quarantine"} />
+        }
+      >
+        {(requests) => <RefusedTable requests={requests} />}
+      </FeedView>
+    </Page>
+  );
+}
+
+function RefusedTable({ requests }: { requests: Quarantined[] }): ReactNode {
+  const sourceName = useSourceName();
+  return (
+    <Table
+      label="Quarantined requests"
+      rows={requests}
+      rowKey={byId}
+      columns={[
+        {
+          header: "Reason",
+          grows: true,
+          cell: ({ id, reason }) => (
+            <Link to="/quarantine/$id" params={{ id }} className="row-link">
+              {reason}
+            </Link>
+          ),
+        },
+        { header: "Source", isMinor: true, cell: (request) => sourceName(request.source_id) },
+        {
+          header: "Request",
+          isMinor: true,
+          cell: (request) => (
+            <code className="text-muted">
+              {request.http_method} {request.path}
+            </code>
+          ),
+        },
+        {
+          header: "Received",
+          isNumber: true,
+          cell: (request) => (
+            <span className="text-muted">
+              <Time at={request.received_at} />
+            </span>
+          ),
+        },
+      ]}
+    />
+  );
+}

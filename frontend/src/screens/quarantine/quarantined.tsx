@@ -1,0 +1,62 @@
+import { useNavigate } from "@tanstack/react-router";
+import type { ReactNode } from "react";
+import { path } from "../../api/client.ts";
+import { useRead } from "../../api/reads.ts";
+import type { Event, QuarantinedDetail } from "../../api/types.ts";
+import { CopyAsCurl } from "../../request/copy-as-curl.tsx";
+import { Origin } from "../../request/origin.tsx";
+import { RequestView } from "../../request/request.tsx";
+import { ActionButton } from "../../ui/action-button.tsx";
+import { ButtonLink, usePathId } from "../../ui/links.tsx";
+import { Notice } from "../../ui/notice.tsx";
+import { DetailPage, Page } from "../../ui/page.tsx";
+import { useWorkspace } from "../../workspace/workspace.ts";
+
+export function QuarantinedPage(): ReactNode {
+  const { api, canEdit } = useWorkspace();
+  const navigate = useNavigate();
+  const route = path`/quarantined_webhooks/${usePathId()}`;
+  const query = useRead<{ quarantined_webhook: QuarantinedDetail }>(route);
+
+  async function release(): Promise<void> {
+    const { event } = await api.send<{ event: Event }>("POST", `${route}/release`);
+    await navigate({ to: "/events/$id", params: { id: event.id }, replace: true });
+  }
+
+  return (
+    <DetailPage title="Refused request" back={["Quarantine", "/quarantine"]} isNarrow query={query}>
+      {({ quarantined_webhook: request }, frame) => (
+        <Page
+          {...frame}
+          about={<Origin request={request} />}
+          actions={
+            <>
+              <CopyAsCurl request={request} />
+              {canEdit && (
+                <ActionButton kind="primary" run={release} done="Released. It is now an event.">
+                  Release
+                </ActionButton>
+              )}
+            </>
+          }
+        >
+          <Notice
+            tone="bad"
+            title={request.reason}
+            action={
+              canEdit && (
+                <ButtonLink to="/sources/$id/edit" params={{ id: request.source_id }}>
+                  Edit the source
+                </ButtonLink>
+              )
+            }
+          >
+            Releasing checks it again with the source's present settings, as of its arrival, and delivers it if it
+            passes.
+          </Notice>
+          <RequestView request={request} />
+        </Page>
+      )}
+    </DetailPage>
+  );
+}

@@ -1,0 +1,73 @@
+import { Link } from "@tanstack/react-router";
+import { FlaskConical, Radio } from "lucide-react";
+import type { ReactNode } from "react";
+import { path } from "../../api/client.ts";
+import { useRead } from "../../api/reads.ts";
+import type { Event, Source } from "../../api/types.ts";
+import { ActionButton } from "../../ui/action-button.tsx";
+import { ButtonLink } from "../../ui/links.tsx";
+import { Notice } from "../../ui/notice.tsx";
+import { Section } from "../../ui/page.tsx";
+import { Empty, Loaded } from "../../ui/states.tsx";
+import { useWorkspace } from "../../workspace/workspace.ts";
+import { Deliveries } from "../event/deliveries.tsx";
+import { useEvent } from "../event/reads.ts";
+import { eventTitle } from "../events/status.tsx";
+import { RefusedNotice } from "../quarantine/refused-notice.tsx";
+
+/** Follows the source's latest event, whether it is the test or the provider's own. */
+export function Watch({ source }: { source: Source }): ReactNode {
+  const { api } = useWorkspace();
+  const query = { source_id: source.id, from: source.created_at, limit: "1" };
+  const latest = useRead<{ events: Event[] }>("/events", { query, every: 2000 });
+  const sendTest = (kind?: "primary"): ReactNode => (
+    <ActionButton kind={kind} run={() => api.send("POST", path`/sources/${source.id}/test`)}>
+      <FlaskConical />
+      Send test event
+    </ActionButton>
+  );
+  return (
+    <>
+      <RefusedNotice filters={{ source_id: source.id }} title="A request arrived, but was refused" />
+      <Loaded query={latest}>
+        {({ events: [event] }) =>
+          event ? (
+            <Section title="Latest event" actions={sendTest()}>
+              <Arrival key={event.id} id={event.id} />
+            </Section>
+          ) : (
+            <Empty icon={Radio} title="Waiting for the first event" action={sendTest("primary")}>
+              Trigger a webhook at the provider, or send a test event from here.
+            </Empty>
+          )
+        }
+      </Loaded>
+      <div className="text-right">
+        <ButtonLink to="/" kind={latest.data?.events.length ? "primary" : undefined}>
+          Finish
+        </ButtonLink>
+      </div>
+    </>
+  );
+}
+
+function Arrival({ id }: { id: string }): ReactNode {
+  return (
+    <Loaded query={useEvent(id)}>
+      {({ event }) => (
+        <div className="space-y-3">
+          <Notice
+            tone={event.status === "delivered" ? "good" : "info"}
+            role="status"
+            title={event.status === "delivered" ? "Received, stored and delivered" : "Received and stored"}
+          >
+            <Link to="/events/$id" params={{ id }} className="link">
+              {eventTitle(event)}
+            </Link>
+          </Notice>
+          <Deliveries event={event} />
+        </div>
+      )}
+    </Loaded>
+  );
+}

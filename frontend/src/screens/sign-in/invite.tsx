@@ -1,0 +1,38 @@
+import { useQuery } from "@tanstack/react-query";
+import { useParams } from "@tanstack/react-router";
+import type { ReactNode } from "react";
+import { hasStatus, unscoped } from "../../api/client.ts";
+import type { InvitationLookupReply } from "../../api/types.ts";
+import { Doorway } from "../../ui/doorway.tsx";
+import { ButtonLink } from "../../ui/links.tsx";
+import { Notice } from "../../ui/notice.tsx";
+import { Failure, Loading } from "../../ui/states.tsx";
+import { GitHubSignIn } from "./login.tsx";
+import { signInProblem } from "./problems.ts";
+
+export function Invite(): ReactNode {
+  const { token } = useParams({ strict: false });
+  const { data, error, refetch } = useQuery({
+    queryKey: ["invitation", token],
+    queryFn: () => unscoped.send<InvitationLookupReply>("POST", "/invitations/lookup", { token }),
+  });
+  const status = hasStatus(error, 404) ? "unknown" : data?.invitation.status;
+
+  if (status === undefined) {
+    return <Doorway title="Invitation">{error ? <Failure error={error} retry={refetch} /> : <Loading />}</Doorway>;
+  }
+  if (status !== "pending") {
+    return (
+      <Doorway title="Invitation">
+        <Notice tone="warn" title={signInProblem(`invitation_${status}`)} />
+        <ButtonLink to="/login">Go to sign-in</ButtonLink>
+      </Doorway>
+    );
+  }
+  return (
+    <Doorway title={`Join ${data?.invitation.organisation_name}`}>
+      <p className="text-muted">Use the GitHub account on which the invited email address is verified.</p>
+      <GitHubSignIn query={{ invite: token }} />
+    </Doorway>
+  );
+}

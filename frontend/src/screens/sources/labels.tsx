@@ -1,0 +1,24 @@
+import type { ReactNode } from "react";
+import { useProviders } from "../../api/reads.ts";
+import type { Provider, Source } from "../../api/types.ts";
+import { Badge } from "../../ui/badge.tsx";
+import type { Option } from "../../ui/fields.tsx";
+
+export function Sender({ source }: { source: Source }): ReactNode {
+  const provider = useProviders().data?.find(({ id }) => id === source.provider);
+  return source.event_types ? "Your application" : (provider?.name ?? source.provider ?? "Custom");
+}
+
+export function VerificationBadge({ source }: { source: Source }): ReactNode {
+  if (source.event_types) return <Badge tone="info">API key</Badge>;
+  if (!source.verification_enabled) return <Badge>Not verified</Badge>;
+  return source.verification_secret_set ? (
+    <Badge tone="good">Verified</Badge>
+  ) : (
+    <Badge tone="warn">Needs its secret</Badge>
+  );
+}
+
+export function providerOptions(providers: Provider[]): Option[] {
+  return providers.map(({ id, name }): Option => [id, name]).sort(([, a], [, b]) => a.localeCompare(b));
+}

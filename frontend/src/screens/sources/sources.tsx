@@ -1,0 +1,83 @@
+import { Link } from "@tanstack/react-router";
+import { Inbox, Plus } from "lucide-react";
+import type { ReactNode } from "react";
+import { useSources } from "../../api/reads.ts";
+import type { Source } from "../../api/types.ts";
+import { duration } from "../../text/units.ts";
+import { CopyButton } from "../../ui/copy.tsx";
+import { ButtonLink } from "../../ui/links.tsx";
+import { Page } from "../../ui/page.tsx";
+import { Searchable } from "../../ui/searchable.tsx";
+import { Empty, Loaded } from "../../ui/states.tsx";
+import { byId, Table } from "../../ui/table.tsx";
+import { useWorkspace } from "../../workspace/workspace.ts";
+import { Sender, VerificationBadge } from "./labels.tsx";
+
+export function Sources(): ReactNode {
+  const { canEdit } = useWorkspace();
+  return (
+    <Page
+      title="Sources"
+      about="Where events come from: a provider's webhooks, or your own application."
+      actions={
+        canEdit && (
+          <ButtonLink to="/sources/new" kind="primary">
+            <Plus />
+            New source
+          </ButtonLink>
+        )
+      }
+    >
+      <Loaded query={useSources()}>
+        {(sources) =>
+          sources.length === 0 ? (
+            <Empty
+              icon={Inbox}
+              title="No sources yet"
+              action={canEdit && <ButtonLink to="/setup">Guided setup</ButtonLink>}
+            >
+              Each source has an ingest URL to give to a provider.
+            </Empty>
+          ) : (
+            <Searchable label="Find a source" items={sources} textOf={({ name }) => name}>
+              {(shown) => <SourceTable sources={shown} />}
+            </Searchable>
+          )
+        }
+      </Loaded>
+    </Page>
+  );
+}
+
+function SourceTable({ sources }: { sources: Source[] }): ReactNode {
+  return (
+    <Table
+      label="Sources"
+      rows={sources}
+      rowKey={byId}
+      columns={[
+        {
+          header: "Name",
+          grows: true,
+          cell: ({ id, name }) => (
+            <Link to="/sources/$id" params={{ id }} className="row-link">
+              {name}
+            </Link>
+          ),
+        },
+        { header: "Sender", isMinor: true, cell: (source) => <Sender source={source} /> },
+        {
+          header: "Dedupe",
+          isMinor: true,
+          cell: ({ dedupe }) => (dedupe ? duration(dedupe.window) : <span className="text-muted">Off</span>),
+        },
+        { header: "Verification", cell: (source) => <VerificationBadge source={source} /> },
+        {
+          header: "Actions",
+          isActions: true,
+          cell: ({ url, event_types }) => url && !event_types && <CopyButton text={url} label="Copy ingest URL" />,
+        },
+      ]}
+    />
+  );
+}

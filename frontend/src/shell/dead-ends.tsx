@@ -1,0 +1,30 @@
+import type { ErrorComponentProps } from "@tanstack/react-router";
+import type { ReactNode } from "react";
+import { Button, buttonStyle } from "../ui/button.tsx";
+import { Doorway } from "../ui/doorway.tsx";
+import { Notice } from "../ui/notice.tsx";
+
+export function NotFound(): ReactNode {
+  return (
+    <Doorway title="There is no such page">
+      <a href="/" className={buttonStyle("primary")}>
+        Go to the dashboard
+      </a>
+    </Doorway>
+  );
+}
+
+/** Most often a screen's code could not be loaded, because a newer version has replaced it. */
+export function Crash({ error }: ErrorComponentProps): ReactNode {
+  return (
+    <div className="mx-auto max-w-xl p-6">
+      <Notice
+        tone="bad"
+        title="This page could not be shown"
+        action={<Button onClick={() => location.reload()}>Reload</Button>}
+      >
+        {String(error)}
+      </Notice>
+    </div>
+  );
+}

@@ -1,0 +1,48 @@
+import { type ReactNode, useState } from "react";
+import { useAction } from "../api/action.ts";
+import { Button, type ButtonProps } from "./button.tsx";
+import { FormDialog } from "./dialog.tsx";
+import { toast, toastFailure } from "./toast.tsx";
+
+interface ActionProps extends ButtonProps {
+  run(): Promise<unknown>;
+  /** Announced on success. */
+  done?: string;
+}
+
+export function ActionButton({ run, done, ...button }: ActionProps): ReactNode {
+  const action = useAction(run);
+  const start = (): Promise<unknown> => action.mutateAsync().then(() => done && toast(done), toastFailure);
+  return <Button {...button} busy={action.isPending} onClick={start} />;
+}
+
+interface ConfirmProps extends ActionProps {
+  question: string;
+  consequence: ReactNode;
+  /** The label of the button that goes ahead. */
+  confirm: string;
+}
+
+export function ConfirmButton({ run, done, question, consequence, confirm, ...button }: ConfirmProps): ReactNode {
+  return (
+    <DialogButton
+      {...button}
+      dialog={(close) => (
+        <FormDialog title={question} submit={confirm} isDangerous run={run} done={done} close={close}>
+          <p className="text-muted">{consequence}</p>
+        </FormDialog>
+      )}
+    />
+  );
+}
+
+/** The dialog exists only while it is open, so it starts afresh each time. */
+export function DialogButton({ dialog, ...button }: ButtonProps & { dialog(close: () => void): ReactNode }): ReactNode {
+  const [isOpen, setOpen] = useState(false);
+  return (
+    <>
+      <Button {...button} aria-haspopup="dialog" onClick={() => setOpen(true)} />
+      {isOpen && dialog(() => setOpen(false))}
+    </>
+  );
+}

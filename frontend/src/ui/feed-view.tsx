@@ -1,0 +1,38 @@
+import { RefreshCw } from "lucide-react";
+import type { ReactNode } from "react";
+import type { Feed } from "../api/feed.ts";
+import { Badge } from "./badge.tsx";
+import { Button } from "./button.tsx";
+import { Failure, Loading } from "./states.tsx";
+
+interface FeedProps<Item> {
+  feed: Feed<Item>;
+  empty: ReactNode;
+  children(items: Item[]): ReactNode;
+}
+
+export function FeedView<Item>({ feed, empty, children }: FeedProps<Item>): ReactNode {
+  const { items, error, isSearching } = feed;
+  return (
+    <div className="space-y-3">
+      {error && <Failure error={error} retry={feed.restart} />}
+      {items.length > 0 ? children(items) : !isSearching && !error && empty}
+      {isSearching && <Loading text={feed.hasMore ? "Looking further back…" : undefined} />}
+      {feed.hasMore && !isSearching && !error && (
+        <div className="text-center">
+          <Button onClick={feed.more}>Show older</Button>
+        </div>
+      )}
+    </div>
+  );
+}
+
+export function Liveness({ feed }: { feed: Feed<unknown> }): ReactNode {
+  if (feed.isLive) return <Badge tone="good">Live</Badge>;
+  return (
+    <Button kind="quiet" onClick={feed.restart}>
+      <RefreshCw />
+      Not live. Refresh
+    </Button>
+  );
+}

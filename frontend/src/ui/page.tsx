@@ -1,0 +1,92 @@
+import type { UseQueryResult } from "@tanstack/react-query";
+import { Link, type LinkProps } from "@tanstack/react-router";
+import { ChevronLeft } from "lucide-react";
+import { type ReactNode, useEffect } from "react";
+import { Failure, Loading } from "./states.tsx";
+
+interface PageProps {
+  title: string;
+  badges?: ReactNode;
+  about?: ReactNode;
+  back?: [label: string, to: LinkProps["to"]];
+  actions?: ReactNode;
+  isNarrow?: boolean;
+  notice?: ReactNode;
+  children: ReactNode;
+}
+
+export function useTitle(title: string): void {
+  useEffect(() => {
+    document.title = title === "Hookrail" ? title : `${title} · Hookrail`;
+  }, [title]);
+}
+
+export function Page({ title, badges, about, back, actions, isNarrow, notice, children }: PageProps): ReactNode {
+  useTitle(title);
+  return (
+    <div className={`mx-auto space-y-5 ${isNarrow ? "max-w-4xl" : "max-w-7xl"}`}>
+      <div className="flex flex-wrap items-end justify-between gap-x-6 gap-y-3">
+        <div className="wrap-anywhere min-w-0 grow basis-72">
+          {back && (
+            <Link
+              to={back[1]}
+              activeOptions={{ exact: true }}
+              className="mb-1 -ml-1 flex w-fit items-center text-muted hover:text-ink"
+            >
+              <ChevronLeft />
+              {back[0]}
+            </Link>
+          )}
+          <div className="flex flex-wrap items-center gap-x-2.5 gap-y-1">
+            <h1 className="font-semibold text-xl tracking-tight">{title}</h1>
+            {badges}
+          </div>
+          {about && <div className="mt-0.5 text-muted">{about}</div>}
+        </div>
+        {actions && <div className="flex flex-wrap items-center gap-2">{actions}</div>}
+      </div>
+      {notice}
+      {children}
+    </div>
+  );
+}
+
+type Frame = Pick<PageProps, "title" | "back" | "isNarrow" | "notice">;
+
+interface DetailProps<Data> extends Frame {
+  query: UseQueryResult<Data>;
+  /** A form keeps the values that it opens with, so it waits for a fresh read. */
+  isForm?: boolean;
+  children(data: Data, frame: Frame): ReactNode;
+}
+
+/** A page about one record. It stands under a general title until `children` can draw it with the record's own. */
+export function DetailPage<Data>({ query, isForm, children, ...frame }: DetailProps<Data>): ReactNode {
+  const failure = query.error && <Failure error={query.error} retry={query.refetch} />;
+  const isReady = query.data !== undefined && (!isForm || query.isFetchedAfterMount);
+  return isReady ? (
+    children(query.data, { ...frame, notice: failure })
+  ) : (
+    <Page {...frame}>{failure ?? <Loading />}</Page>
+  );
+}
+
+export function Section({
+  title,
+  actions,
+  children,
+}: {
+  title: string;
+  actions?: ReactNode;
+  children: ReactNode;
+}): ReactNode {
+  return (
+    <section className="min-w-0 space-y-2">
+      <div className="flex min-h-8 flex-wrap items-center justify-between gap-2">
+        <h2 className="font-semibold text-[0.9375rem]">{title}</h2>
+        {actions && <div className="flex flex-wrap items-center gap-2">{actions}</div>}
+      </div>
+      {children}
+    </section>
+  );
+}

@@ -1,0 +1,43 @@
+import { useNavigate } from "@tanstack/react-router";
+import { Pencil, Trash2 } from "lucide-react";
+import type { ReactNode } from "react";
+import { path } from "../api/client.ts";
+import { useWorkspace } from "../workspace/workspace.ts";
+import { ConfirmButton } from "./action-button.tsx";
+import { ButtonLink } from "./links.tsx";
+
+interface RecordProps {
+  kind: "source" | "destination" | "connection";
+  id: string;
+  name: string;
+  /** Of deleting it. */
+  consequence: string;
+}
+
+export function RecordButtons({ kind, id, name, consequence }: RecordProps): ReactNode {
+  const { api, canEdit } = useWorkspace();
+  const navigate = useNavigate();
+  if (!canEdit) return null;
+  async function remove(): Promise<void> {
+    await api.send("DELETE", path`/${kind}s/${id}`);
+    await navigate({ to: `/${kind}s`, replace: true });
+  }
+  return (
+    <>
+      <ConfirmButton
+        question={`Delete ${name}?`}
+        consequence={consequence}
+        confirm={`Delete ${kind}`}
+        run={remove}
+        done="Deleted."
+      >
+        <Trash2 />
+        Delete
+      </ConfirmButton>
+      <ButtonLink to={`/${kind}s/$id/edit`} params={{ id }} kind="primary">
+        <Pencil />
+        Edit
+      </ButtonLink>
+    </>
+  );
+}

@@ -1,0 +1,38 @@
+import { type ReactNode, useState } from "react";
+import { Button } from "./button.tsx";
+import { Input } from "./fields.tsx";
+
+const STEP = 100;
+const FEW = 8;
+
+interface SearchableProps<Item> {
+  label: string;
+  items: Item[];
+  textOf(item: Item): string;
+  children(shown: Item[]): ReactNode;
+}
+
+/** Keeps a long list usable: a box narrows it, and it is drawn a hundred at a time. */
+export function Searchable<Item>({ label, items, textOf, children }: SearchableProps<Item>): ReactNode {
+  const [text, setText] = useState("");
+  const [limit, setLimit] = useState(STEP);
+  const wanted = text.trim().toLowerCase();
+  const matching = items.filter((item) => textOf(item).toLowerCase().includes(wanted));
+  return (
+    <div className="space-y-3">
+      {(items.length > FEW || text) && (
+        <div className="max-w-xs">
+          <Input type="search" label={label} hideLabel placeholder={label} value={text} onChange={setText} />
+        </div>
+      )}
+      {wanted && matching.length === 0 ? (
+        <p className="text-muted">Nothing matches.</p>
+      ) : (
+        children(matching.slice(0, limit))
+      )}
+      {matching.length > limit && (
+        <Button onClick={() => setLimit(limit + STEP)}>Show more ({matching.length - limit} left)</Button>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,67 @@
+import type { UseQueryResult } from "@tanstack/react-query";
+import { LoaderCircle, type LucideIcon } from "lucide-react";
+import type { ReactNode } from "react";
+import { isPassing } from "../api/cache.ts";
+import { hasStatus } from "../api/client.ts";
+import { Button } from "./button.tsx";
+import { Notice } from "./notice.tsx";
+
+export function Loading({ text = "Loading…" }: { text?: string }): ReactNode {
+  return (
+    <p role="status" aria-busy className="flex items-center justify-center gap-2 py-10 text-muted">
+      <LoaderCircle className="animate-spin" />
+      {text}
+    </p>
+  );
+}
+
+export function Failure({ error, retry }: { error: Error; retry(): unknown }): ReactNode {
+  const isGone = hasStatus(error, 404);
+  return (
+    <Notice
+      tone={isGone ? "neutral" : "bad"}
+      role="alert"
+      title={error.message}
+      action={isPassing(error) && <Button onClick={() => retry()}>Try again</Button>}
+    >
+      {isGone && "It may have been deleted, be past the retention window, or belong to another project."}
+    </Notice>
+  );
+}
+
+interface EmptyProps {
+  icon: LucideIcon;
+  title: string;
+  action?: ReactNode;
+  children?: ReactNode;
+}
+
+export function Empty({ icon: Icon, title, action, children }: EmptyProps): ReactNode {
+  return (
+    <div className="flex flex-col items-center rounded-lg border border-edge border-dashed px-6 py-10 text-center">
+      <span className="mb-3 rounded-lg bg-accent-soft p-2.5 text-accent">
+        <Icon className="size-5" />
+      </span>
+      <p className="font-semibold">{title}</p>
+      {children && <p className="mt-1 max-w-md text-muted">{children}</p>}
+      {action && <div className="mt-4 flex flex-wrap justify-center gap-2">{action}</div>}
+    </div>
+  );
+}
+
+/** A refresh that fails keeps what was read before, and any form built on it, under a notice. */
+export function Loaded<Data>({
+  query,
+  children,
+}: {
+  query: UseQueryResult<Data>;
+  children(data: Data): ReactNode;
+}): ReactNode {
+  const { data, error, refetch } = query;
+  return (
+    <>
+      {error && <Failure error={error} retry={refetch} />}
+      {data === undefined ? !error && <Loading /> : children(data)}
+    </>
+  );
+}

@@ -1,0 +1,71 @@
+import { Navigate, useLocation, useNavigate, useSearch } from "@tanstack/react-router";
+import { type ReactNode, useEffect, useState } from "react";
+import { Api, hasStatus } from "../api/client.ts";
+import type { Session } from "../api/types.ts";
+import { Shell } from "../shell/shell.tsx";
+import { ActionButton } from "../ui/action-button.tsx";
+import { buttonStyle } from "../ui/button.tsx";
+import { Doorway } from "../ui/doorway.tsx";
+import { Failure, Loading } from "../ui/states.tsx";
+import { findPlace } from "./place.ts";
+import { signOut, useSession } from "./session.ts";
+import { WorkspaceContext } from "./workspace.ts";
+
+const LAST_PROJECT = "hookrail.project";
+
+/** Stands before every screen that needs a session. */
+export function Gate(): ReactNode {
+  const { data, error, refetch } = useSession();
+  if (hasStatus(error, 401)) return <ToSignIn />;
+  if (data) return <SignedIn session={data.session} />;
+  return <Doorway title="Hookrail">{error ? <Failure error={error} retry={refetch} /> : <Loading />}</Doorway>;
+}
+
+function ToSignIn(): ReactNode {
+  const [next] = useState(useLocation().href);
+  return <Navigate to="/login" search={{ next: next === "/" ? undefined : next }} replace />;
+}
+
+function SignedIn({ session }: { session: Session }): ReactNode {
+  const named = useSearch({ strict: false }).project;
+  const navigate = useNavigate();
+  const place = findPlace(session, named, localStorage.getItem(LAST_PROJECT));
+  const projectId = place?.project?.id;
+
+  // The address always names the project, so that a copied link opens in the right one.
+  useEffect(() => {
+    if (!projectId) return;
+    localStorage.setItem(LAST_PROJECT, projectId);
+    if (!named) void navigate({ to: ".", search: (search) => ({ ...search, project: projectId }), replace: true });
+  }, [named, projectId, navigate]);
+
+  if (!place) return <Nowhere belongs={session.organisations.length > 0} />;
+  const workspace = {
+    ...place,
+    session,
+    api: new Api({ organisationId: place.organisation.id, projectId }),
+    canEdit: place.project?.role === "editor",
+    isAdmin: place.organisation.role !== "member",
+  };
+  return (
+    <WorkspaceContext value={workspace}>
+      <Shell />
+    </WorkspaceContext>
+  );
+}
+
+function Nowhere({ belongs }: { belongs: boolean }): ReactNode {
+  return (
+    <Doorway title={belongs ? "This project is out of your reach" : "You belong to no organisation"}>
+      <p className="text-muted">
+        {belongs ? "It was deleted, or you have not been granted it. Ask an admin." : "Ask an admin for an invitation."}
+      </p>
+      {belongs && (
+        <a href="/" className={buttonStyle("primary")}>
+          Go to your projects
+        </a>
+      )}
+      <ActionButton run={signOut}>Sign out</ActionButton>
+    </Doorway>
+  );
+}
