@@ -26,7 +26,7 @@ export interface QueueSpec {
   worker: FunctionName;
   fifo: boolean;
   batchSize: number;
-  /** Low, because a new account may run only ten functions at once, and ingest must always be one of them. */
+  /** Low, because a new account may run only ten functions at once. One or two busy queues leave room for ingest. */
   maxConcurrency: number;
   visibilitySeconds: number;
   maxReceiveCount: number;

@@ -52,7 +52,7 @@ test("explains that an old Node is too old", async () => {
   const old = 'data:text/javascript,Object.defineProperty(process.versions,"node",{value:"20.19.0"})';
   await expect(run(process.execPath, ["--import", old, command, "start"])).rejects.toMatchObject({
     code: 1,
-    stderr: "Hookrail needs Node 24 or later, and this is Node 20.19.0.\n",
+    stderr: "Hookrail needs Node 24.6 or later, and this is Node 20.19.0.\n",
   });
 });
 

@@ -1,7 +1,7 @@
 /**
  * The one place that decides whether a queue message is acknowledged: it is, unless its work threw.
  *
- * Workers are capped so that the gateway fits a new account's Lambda quota, which would let a few hanging
+ * Workers are capped because a new account's Lambda quota is small, which would let a few hanging
  * requests occupy all of them. So a worker that has waited a while keeps taking messages from its queue
  * until its work ends. It is being paid for anyway.
  */
