@@ -63,12 +63,9 @@ interface DetailProps<Data> extends Frame {
 /** A page about one record. It stands under a general title until `children` can draw it with the record's own. */
 export function DetailPage<Data>({ query, isForm, children, ...frame }: DetailProps<Data>): ReactNode {
   const failure = query.error && <Failure error={query.error} retry={query.refetch} />;
-  const isReady = query.data !== undefined && (!isForm || query.isFetchedAfterMount);
-  return isReady ? (
-    children(query.data, { ...frame, notice: failure })
-  ) : (
-    <Page {...frame}>{failure ?? <Loading />}</Page>
-  );
+  const data = isForm && !query.isFetchedAfterMount ? undefined : query.data;
+  if (data === undefined) return <Page {...frame}>{failure ?? <Loading />}</Page>;
+  return children(data, { ...frame, notice: failure });
 }
 
 export function Section({
