@@ -39,7 +39,8 @@ async function step(project: Project, held: { delivery: Delivery }, probe: boole
   const [route, item] = await Promise.all([project.route(connectionId), project.events.get(eventId)]);
   if (!item) return dropIfOrphaned(project, delivery);
   if (!route || isVoid(delivery, route.connection)) return acted(cancel(project, delivery));
-  if (barredReason(route.connection, eventOf(item))) return acted(cancel(project, delivery));
+  const event = eventOf(item);
+  if (barredReason(route.connection, event)) return acted(cancel(project, delivery));
   if (early > SECOND) return nextAttemptAt;
 
   const current = (): Promise<typeof route.connection | undefined> => project.connections.get(connectionId);
@@ -65,7 +66,7 @@ async function step(project: Project, held: { delivery: Delivery }, probe: boole
   const claimed = await claim(project, delivery);
   if (!claimed) return undefined;
   held.delivery = claimed;
-  const denied = await attempt(project, { route, item, claimed, probe });
+  const denied = await attempt(project, { route, item, event, claimed, probe });
   if (!denied) return undefined;
   held.delivery = denied;
   return waitFor(project, denied, route.destination);

@@ -13,7 +13,7 @@ import { type Reply, send } from "../core/outbound/send.ts";
 import { MINUTE, SECOND } from "../core/runtime/clock.ts";
 import { bestEffort } from "../core/runtime/runtime.ts";
 import { SandboxBusyError } from "../core/sandbox/pool.ts";
-import { type EventItem, eventOf } from "../core/store/events.ts";
+import type { EventItem } from "../core/store/events.ts";
 import type { Project } from "../core/store/project.ts";
 import { noteFailure, noteSuccess } from "./health.ts";
 import { watchingForSlowness } from "./slowness.ts";
@@ -21,6 +21,7 @@ import { watchingForSlowness } from "./slowness.ts";
 export interface Claimed {
   route: Route;
   item: EventItem;
+  event: Event;
   claimed: Delivery;
   /** Sent by the breaker, at no cost to the delivery's attempts. */
   probe: boolean;
@@ -34,16 +35,18 @@ interface Outcome {
 const POSTPONE = { least: 5 * SECOND, most: 10 * MINUTE };
 
 /** If the rate limit grants no slot, nothing is sent, and this gives the delivery back unclaimed. */
-export async function attempt(project: Project, job: Claimed): Promise<Delivery | undefined> {
-  const { runtime } = project;
-  const { route, claimed } = job;
-  const event = eventOf(job.item);
+export function attempt(project: Project, job: Claimed): Promise<Delivery | undefined> {
+  const renew = (): Promise<unknown> => renewClaim(project, job.claimed);
+  return whileRenewing(project.runtime, renew, () => sendAndRecord(project, job));
+}
 
-  const outcome = await whileRenewing(
-    runtime,
-    () => renewClaim(project, claimed),
-    () => exchange(project, job, event),
-  ).catch((error: unknown) => (error instanceof SandboxBusyError ? error : Promise.reject(error)));
+async function sendAndRecord(project: Project, job: Claimed): Promise<Delivery | undefined> {
+  const { runtime } = project;
+  const { route, event, claimed } = job;
+
+  const outcome = await exchange(project, job).catch((error: unknown) =>
+    error instanceof SandboxBusyError ? error : Promise.reject(error),
+  );
   if (outcome instanceof SandboxBusyError) return postpone(project, claimed, event);
   if (!outcome) return release(project, claimed, { status: isHeld(claimed) ? "held" : "pending" });
 
@@ -64,11 +67,7 @@ export async function attempt(project: Project, job: Claimed): Promise<Delivery 
   return undefined;
 }
 
-async function exchange(
-  project: Project,
-  { route, item, claimed }: Claimed,
-  event: Event,
-): Promise<Outcome | undefined> {
+async function exchange(project: Project, { route, item, event, claimed }: Claimed): Promise<Outcome | undefined> {
   const { destination } = route;
   const body = await project.events.body(item);
   const timeout = destination.timeoutSeconds * SECOND;

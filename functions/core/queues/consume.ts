@@ -1,11 +1,10 @@
 /**
  * The one place that decides whether a queue message is acknowledged: it is, unless its work threw.
  *
- * Workers are capped because a new account's Lambda quota is small, which would let a few hanging
- * requests occupy all of them. So a worker that has waited a while keeps taking messages from its queue
- * until its work ends. It is being paid for anyway.
+ * Workers are capped, because a new account's Lambda quota is small, and a few hanging requests could occupy
+ * them all. So a worker that has waited a while keeps taking messages from its queue until its work ends.
+ * It is being paid for anyway.
  */
-import { setTimeout } from "node:timers/promises";
 import type { Context, SQSBatchResponse, SQSEvent } from "aws-lambda";
 import { SECOND } from "../runtime/clock.ts";
 import { bestEffort, type Runtime, reportFault } from "../runtime/runtime.ts";
@@ -65,11 +64,7 @@ async function serveWhileWaiting(
     void run.finally(() => open.delete(run));
   };
   runs.forEach(track);
-
-  // The margin lets slow destinations be marked first, so that their messages are diverted and not attempted.
-  const patience = new AbortController();
-  await Promise.race([Promise.all(runs), setTimeout(SLOW_AFTER + 300, null, patience).catch(() => null)]);
-  patience.abort();
+  await doneOrSlow(runs);
 
   try {
     while (open.size > 0 && context.getRemainingTimeInMillis() > LONGEST_WORK) {
@@ -77,13 +72,24 @@ async function serveWhileWaiting(
         await Promise.race(open);
         continue;
       }
-      for (const message of await runtime.queues.receive(queue, 1)) {
-        const run = succeeds(runtime, message.body, work);
-        track(run.then((ok) => (ok ? bestEffort(runtime, runtime.queues.acknowledge(queue, message)) : undefined)));
-      }
+      const more = (await runtime.queues.receive(queue, 1)).map(async (message) => {
+        const isDone = await succeeds(runtime, message.body, work);
+        if (isDone) await bestEffort(runtime, runtime.queues.acknowledge(queue, message));
+      });
+      more.forEach(track);
+      // One batch at a time, as from Lambda, so that plain overload does not pile work onto this worker.
+      await doneOrSlow(more);
     }
   } catch (error) {
     reportFault(runtime, error, { queue });
   }
   await Promise.all(open);
+}
+
+/** The margin lets slow destinations be marked first, so that their next messages are diverted and not attempted. */
+async function doneOrSlow(runs: Promise<unknown>[]): Promise<void> {
+  const slow = Promise.withResolvers<void>();
+  const timer = setTimeout(slow.resolve, SLOW_AFTER + 300);
+  await Promise.race([Promise.all(runs), slow.promise]);
+  clearTimeout(timer);
 }

@@ -7,12 +7,13 @@ import {
   SendMessageCommand,
   SQSClient,
 } from "@aws-sdk/client-sqs";
+import DataLoader from "dataloader";
 import { isoTime, SECOND } from "../runtime/clock.ts";
 import { once } from "../runtime/once.ts";
 import type { Platform } from "../runtime/platform.ts";
 import type { Settings } from "../runtime/settings.ts";
 import { sha256 } from "../runtime/vault.ts";
-import { chunks, type Key } from "../store/item.ts";
+import type { Key } from "../store/item.ts";
 import { FIFO_QUEUE, type QueueName } from "./names.ts";
 
 export const MAX_QUEUE_DELAY = 900 * SECOND;
@@ -31,6 +32,7 @@ export class Queues {
   readonly #platform: Platform;
   readonly #settings: Settings;
   readonly #sqs: SQSClient;
+  readonly #batchers = new Map<QueueName, DataLoader<Key, Key>>();
 
   // Loaded on first use, so that ingest never pays for it.
   readonly #scheduler = once(async () => {
@@ -44,29 +46,17 @@ export class Queues {
     this.#sqs = platform.awsClient("sqs", SQSClient, { useQueueUrlAsEndpoint: false });
   }
 
-  /**
-   * Each FIFO hint is a group of its own. Order comes from the table and a lane's lease, and in a shared group a
-   * hint would be stuck behind one that a crash, or a slow neighbour in its batch, has left in flight.
-   */
+  /** Hints for one queue that are sent in one turn of the event loop travel in batches. */
   async send(queue: QueueName, keys: Key[]): Promise<void> {
-    const QueueUrl = this.#settings.queues[queue].url;
-    const messages = keys.map(hintBody).map((MessageBody) => ({
-      MessageBody,
-      ...(queue === FIFO_QUEUE && {
-        MessageGroupId: randomUUID(),
-        MessageDeduplicationId: randomUUID(),
-      }),
-    }));
-    await Promise.all(
-      chunks(messages, 10).map(async (batch) => {
-        const Entries = batch.map((message, index) => ({ Id: String(index), ...message }));
-        const { Failed = [] } = await this.#sqs.send(new SendMessageBatchCommand({ QueueUrl, Entries }));
-        // A batch can succeed with some entries refused.
-        for (const { Id } of Failed) {
-          await this.#sqs.send(new SendMessageCommand({ QueueUrl, MessageBody: "", ...batch[Number(Id)] }));
-        }
-      }),
-    );
+    const batcher =
+      this.#batchers.get(queue) ??
+      new DataLoader((batch: readonly Key[]) => this.#sendBatch(queue, batch), {
+        cache: false,
+        maxBatchSize: 10,
+        batchScheduleFn: setImmediate,
+      });
+    this.#batchers.set(queue, batcher);
+    await Promise.all(keys.map((key) => batcher.load(key)));
   }
 
   /** Sends a hint that arrives at about `time`: by SQS delay when that reaches, else through Scheduler. */
@@ -112,6 +102,24 @@ export class Queues {
       }),
     );
     return Number(Attributes?.ApproximateNumberOfMessages ?? 0);
+  }
+
+  /**
+   * Each FIFO hint is a group of its own. Order comes from the table and a lane's lease, and in a shared group a
+   * hint would be stuck behind one that a crash, or a slow neighbour in its batch, has left in flight.
+   */
+  async #sendBatch(queue: QueueName, keys: readonly Key[]): Promise<readonly Key[]> {
+    const QueueUrl = this.#settings.queues[queue].url;
+    const messages = keys.map((key) => ({
+      MessageBody: hintBody(key),
+      ...(queue === FIFO_QUEUE && { MessageGroupId: randomUUID(), MessageDeduplicationId: randomUUID() }),
+    }));
+    const Entries = messages.map((message, index) => ({ Id: String(index), ...message }));
+    const { Failed = [] } = await this.#sqs.send(new SendMessageBatchCommand({ QueueUrl, Entries }));
+    // A batch can succeed with some entries refused.
+    const refused = messages.filter((_, index) => Failed.some(({ Id }) => Id === String(index)));
+    await Promise.all(refused.map((message) => this.#sqs.send(new SendMessageCommand({ QueueUrl, ...message }))));
+    return keys;
   }
 
   async #schedule(queue: QueueName, key: Key, time: number): Promise<void> {

@@ -79,7 +79,12 @@ export class Lanes {
   }
 
   /** Makes sure that the lane runs again. One that is already awake gets no further message, unless `urgent`. */
-  async wake(lane: string, { urgent = false } = {}): Promise<void> {
+  wake(lane: string, { urgent = false } = {}): Promise<void> {
+    // A batch of deliveries that park together needs the marker written only once.
+    return this.#scope.table.shared.run(`wake ${this.#scope.id} ${lane} ${urgent}`, () => this.#wake(lane, urgent));
+  }
+
+  async #wake(lane: string, urgent: boolean): Promise<void> {
     const key = this.markerKey(lane);
     const { due, dueAt } = this.dueFrom(lane, this.#scope.now());
     const timing = urgent ? "#urgentSignal = :signal, #dueAt = :dueAt" : "#dueAt = if_not_exists(#dueAt, :dueAt)";

@@ -1,6 +1,14 @@
 /** How bytes are compressed for the table. These choices are part of the stored format. */
 import { promisify } from "node:util";
-import { brotliCompress, brotliDecompress, constants, deflateRawSync, inflateRawSync } from "node:zlib";
+import {
+  brotliCompress,
+  brotliCompressSync,
+  brotliDecompress,
+  brotliDecompressSync,
+  constants,
+  deflateRawSync,
+  inflateRawSync,
+} from "node:zlib";
 
 /** Text that most heads and attempts contain. With it they shrink enough to save a write unit. Never edit it. */
 const DICTIONARY =
@@ -27,12 +35,14 @@ export function unpackJson<T>(packed: Uint8Array, context = ""): T {
   return JSON.parse(inflateRawSync(packed, { dictionary: Buffer.from(DICTIONARY + context) }).toString());
 }
 
-export function packBody(body: Uint8Array): Promise<Buffer> {
-  return compress(body, {
-    params: { [constants.BROTLI_PARAM_QUALITY]: 5, [constants.BROTLI_PARAM_SIZE_HINT]: body.length },
-  });
+/** Below this, handing the work to another thread costs more than doing it. */
+const SMALL = 32 * 1024;
+
+export async function packBody(body: Uint8Array): Promise<Buffer> {
+  const params = { [constants.BROTLI_PARAM_QUALITY]: 5, [constants.BROTLI_PARAM_SIZE_HINT]: body.length };
+  return (body.length < SMALL ? brotliCompressSync : compress)(body, { params });
 }
 
-export function unpackBody(packed: Uint8Array): Promise<Buffer> {
-  return decompress(packed);
+export async function unpackBody(packed: Uint8Array): Promise<Buffer> {
+  return (packed.length < SMALL ? brotliDecompressSync : decompress)(packed);
 }

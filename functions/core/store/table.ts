@@ -13,6 +13,7 @@ import {
 } from "@aws-sdk/client-dynamodb";
 import { marshall, unmarshall } from "@aws-sdk/util-dynamodb";
 import DataLoader from "dataloader";
+import { SharedCalls } from "../runtime/shared-calls.ts";
 import { chunks, DUE_INDEX, FORMAT_VERSION, type Item, type Key, keyOf } from "./item.ts";
 
 type Attributes = Record<string, AttributeValue>;
@@ -48,8 +49,13 @@ const MAX_TRIES = 12;
 export class Table {
   readonly #client: DynamoDBClient;
   readonly #name: string;
-  // Reads made in the same tick travel as one BatchGetItem. Nothing is cached.
-  readonly #reads = new DataLoader((keys: readonly Key[]) => this.#getAll(keys), { cache: false, maxBatchSize: 100 });
+  // Reads made in one turn of the event loop travel as one BatchGetItem. Nothing is cached.
+  readonly #reads = new DataLoader((keys: readonly Key[]) => this.#getAll(keys), {
+    cache: false,
+    maxBatchSize: 100,
+    batchScheduleFn: setImmediate,
+  });
+  readonly shared = new SharedCalls();
 
   constructor(client: DynamoDBClient, name: string) {
     this.#client = client;
@@ -138,7 +144,11 @@ export class Table {
     }
   }
 
-  async query<T extends Item>(pk: string, range: Range = {}): Promise<Page<T>> {
+  query<T extends Item>(pk: string, range: Range = {}): Promise<Page<T>> {
+    return this.shared.run(JSON.stringify([pk, range]), () => this.#query<T>(pk, range));
+  }
+
+  async #query<T extends Item>(pk: string, range: Range): Promise<Page<T>> {
     // Sort keys are printable ASCII, so these defaults span them all.
     const { from = " ", to = "\x7f" } = range;
     const { after, descending } = range;
