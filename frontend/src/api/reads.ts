@@ -46,25 +46,18 @@ export function useList<Item>(route: string, options: ReadOptions<Item[]> = {}):
   return useScoped(["all", route, query], (signal) => api.all<Item>(route, name, query, signal), options);
 }
 
-const CONFIGURATION = { freshFor: 5000 };
-
-export function useSources(): UseQueryResult<Source[]> {
-  return useList<Source>("/sources", CONFIGURATION);
-}
-
-/** Deleted sources keep their events, so an id may have no name. */
-export function useSourceName(): (id: string) => string {
-  const { data } = useSources();
-  return (id) => data?.find((source) => source.id === id)?.name ?? (data ? "Deleted source" : "…");
+/** A passive reader, such as a name in each row of a live list, makes do with a list that is a minute old. */
+export function useSources({ isPassive = false } = {}): UseQueryResult<Source[]> {
+  return useList<Source>("/sources", { freshFor: isPassive ? 60_000 : 0 });
 }
 
 export function useDestinations(): UseQueryResult<Destination[]> {
-  return useList<Destination>("/destinations", CONFIGURATION);
+  return useList<Destination>("/destinations");
 }
 
 export function useConnections(filter: Query = {}, enabled = true): UseQueryResult<Connection[]> {
   const query = { ...filter, limit: "100" };
-  return useList<Connection>("/connections", { ...CONFIGURATION, query, enabled, every: 30_000 });
+  return useList<Connection>("/connections", { query, enabled, every: 30_000 });
 }
 
 export function useProviders(): UseQueryResult<Provider[]> {

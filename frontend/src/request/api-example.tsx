@@ -12,5 +12,9 @@ export function ApiExample({ route, body }: { route: string; body?: object }): R
     project && `-H "X-Hookrail-Project: ${project.id}"`,
     body && `-d ${quoted(JSON.stringify(body))}`,
   ];
-  return <Code label="Example command">{lines.filter(Boolean).join(" \\\n  ")}</Code>;
+  return (
+    <Code label="Example command" keepsLines>
+      {lines.filter(Boolean).join(" \\\n  ")}
+    </Code>
+  );
 }

@@ -45,7 +45,7 @@ export function Body({ label, text, base64, fileName, isTall }: BodyProps): Reac
         )}
       </div>
       {text ? (
-        <Code label={label} isTall={isTall}>
+        <Code label={label} isTall={isTall} keepsLines={view === "formatted" && Boolean(formatted)}>
           {(view === "formatted" && formatted) || text.slice(0, MAX_SHOWN)}
         </Code>
       ) : (

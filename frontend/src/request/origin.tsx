@@ -1,17 +1,16 @@
 import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
-import { useSourceName } from "../api/reads.ts";
+import { SourceName } from "../screens/sources/source-name.tsx";
 import { Time } from "../ui/time.tsx";
 import type { StoredRequest } from "./request.tsx";
 
 export function Origin({ request }: { request: StoredRequest }): ReactNode {
-  const sourceName = useSourceName();
   return (
     <div className="flex flex-wrap items-baseline gap-x-4">
       <span>
         From{" "}
         <Link to="/sources/$id" params={{ id: request.source_id }} className="link">
-          {sourceName(request.source_id)}
+          <SourceName id={request.source_id} />
         </Link>
         {"tenant" in request && request.tenant && ` for tenant ${request.tenant}`}
       </span>

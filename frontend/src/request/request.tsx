@@ -23,8 +23,8 @@ export function RequestView({ request }: { request: StoredRequest }): ReactNode 
           <span className="whitespace-nowrap text-muted">{size(request.size)}</span>
         </div>
         <div className="space-y-3 p-4">
-          <HeaderList label="Headers" headers={request.headers} />
           <Body label="Body" text={request.body} base64={request.body_base64} fileName={request.id} isTall />
+          <HeaderList label="Headers" headers={request.headers} />
         </div>
       </div>
     </Section>

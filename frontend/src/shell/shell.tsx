@@ -47,7 +47,7 @@ export function Shell(): ReactNode {
           </div>
         </div>
       </header>
-      <main key={project?.id} tabIndex={-1} className="px-4 py-6 outline-none lg:px-8">
+      <main key={project?.id} tabIndex={-1} className="mx-auto w-full max-w-[88rem] px-4 py-6 outline-none lg:px-8">
         <Outlet />
       </main>
     </div>

@@ -26,7 +26,7 @@ export function ChoiceCards<Value extends string>({ label, ...choice }: ChoicePr
   return (
     <fieldset>
       <legend className="mb-1 font-medium">{label}</legend>
-      <div className="grid grid-cols-[repeat(auto-fit,minmax(8.5rem,1fr))] gap-2">
+      <div className="grid grid-cols-[repeat(auto-fit,minmax(min(10.5rem,45%),1fr))] gap-2">
         <Radios
           {...choice}
           look={`rounded-md border border-edge px-3 py-2 font-medium hover:bg-sunken has-checked:border-accent has-checked:bg-accent-soft ${FOCUS}`}

@@ -24,7 +24,7 @@ export function useTitle(title: string): void {
 export function Page({ title, badges, about, back, actions, isNarrow, notice, children }: PageProps): ReactNode {
   useTitle(title);
   return (
-    <div className={`mx-auto space-y-5 ${isNarrow ? "max-w-4xl" : "max-w-7xl"}`}>
+    <div className={`space-y-5 ${isNarrow ? "max-w-4xl" : ""}`}>
       <div className="flex flex-wrap items-end justify-between gap-x-6 gap-y-3">
         <div className="wrap-anywhere min-w-0 grow basis-72">
           {back && (

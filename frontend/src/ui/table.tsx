@@ -23,9 +23,10 @@ export function Table<Row>({ label, columns, rows, rowKey }: TableProps<Row>): R
   const style = ({ grows, isNumber, isMinor, isActions }: Column<Row>): string =>
     [
       "px-2 first:pl-4 last:pr-4 md:px-3",
-      grows ? "w-full min-w-32 max-w-0 truncate" : "whitespace-nowrap",
+      grows ? "w-full min-w-32 max-w-0 md:w-2/5" : "",
+      isActions ? "whitespace-nowrap" : grows ? "truncate" : "max-w-40 truncate md:max-w-64",
       isNumber || isActions ? "text-right tabular-nums" : "text-left",
-      isMinor ? "max-w-64 truncate max-md:hidden" : "",
+      isMinor ? "max-md:hidden" : "",
     ].join(" ");
   return (
     <div className="panel relative overflow-x-auto">

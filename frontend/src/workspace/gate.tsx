@@ -1,5 +1,5 @@
-import { Navigate, useLocation, useNavigate, useSearch } from "@tanstack/react-router";
-import { type ReactNode, useEffect, useState } from "react";
+import { useNavigate, useSearch } from "@tanstack/react-router";
+import { type ReactNode, useEffect } from "react";
 import { Api, hasStatus } from "../api/client.ts";
 import type { Session } from "../api/types.ts";
 import { Shell } from "../shell/shell.tsx";
@@ -22,8 +22,12 @@ export function Gate(): ReactNode {
 }
 
 function ToSignIn(): ReactNode {
-  const [next] = useState(useLocation().href);
-  return <Navigate to="/login" search={{ next: next === "/" ? undefined : next }} replace />;
+  const navigate = useNavigate();
+  useEffect(() => {
+    const next = location.pathname + location.search;
+    void navigate({ to: "/login", search: { next: next === "/" ? undefined : next }, replace: true });
+  }, [navigate]);
+  return null;
 }
 
 function SignedIn({ session }: { session: Session }): ReactNode {

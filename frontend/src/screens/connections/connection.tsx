@@ -1,6 +1,6 @@
 import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
-import { useConnection, useSourceName } from "../../api/reads.ts";
+import { useConnection } from "../../api/reads.ts";
 import type { Connection } from "../../api/types.ts";
 import { bodyFieldLines, headerLines } from "../../text/typed.ts";
 import { Code } from "../../ui/code.tsx";
@@ -9,6 +9,7 @@ import { usePathId } from "../../ui/links.tsx";
 import { DetailPage, Page } from "../../ui/page.tsx";
 import { RecordButtons } from "../../ui/record-buttons.tsx";
 import { RecentEvents } from "../events/event-table.tsx";
+import { SourceName } from "../sources/source-name.tsx";
 import { HealthNotice, needsAttention } from "./health.tsx";
 import { Schedule } from "./schedule.tsx";
 import { ConnectionStatus, connectionName, StatusButtons } from "./status.tsx";
@@ -45,7 +46,6 @@ export function ConnectionPage(): ReactNode {
 
 function Settings({ connection }: { connection: Connection }): ReactNode {
   const { routing_rule: rule, ordering, transformation, reply_source_id: replyId } = connection;
-  const sourceName = useSourceName();
   const criteria = [rule?.http_method, rule?.path, headerLines(rule?.headers), bodyFieldLines(rule?.body)];
   return (
     <Facts>
@@ -73,7 +73,11 @@ function Settings({ connection }: { connection: Connection }): ReactNode {
       </Fact>
       <Fact label="Refetch">{connection.refetch && <code>{connection.refetch.url}</code>}</Fact>
       <Fact label="Transform" otherwise={connection.has_transformation ? "Set. Only editors see its code." : "None"}>
-        {transformation && <Code label="Transform code">{transformation}</Code>}
+        {transformation && (
+          <Code label="Transform code" keepsLines>
+            {transformation}
+          </Code>
+        )}
       </Fact>
       <Fact label="Ordering" otherwise="None">
         {ordering &&
@@ -91,7 +95,7 @@ function Settings({ connection }: { connection: Connection }): ReactNode {
       <Fact label="Replies go to">
         {replyId && (
           <Link to="/sources/$id" params={{ id: replyId }} className="link">
-            {sourceName(replyId)}
+            <SourceName id={replyId} />
           </Link>
         )}
       </Fact>

@@ -26,9 +26,12 @@ export function HealthNotice({ connection }: { connection: Connection }): ReactN
           <ButtonLink to="/events" search={{ on_connection: connection.id }}>
             See its events
           </ButtonLink>
-          {canEdit && isTripped && (
-            <ActionButton run={activate} done="Reactivated. Held deliveries are going out.">
-              Reactivate
+          {canEdit && (
+            <ActionButton
+              run={activate}
+              done={isTripped ? "Reactivated. Held deliveries are going out." : "The failure count is reset."}
+            >
+              {isTripped ? "Reactivate" : "Reset health"}
             </ActionButton>
           )}
         </>

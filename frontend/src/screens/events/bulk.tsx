@@ -2,7 +2,7 @@ import { useNavigate } from "@tanstack/react-router";
 import { Repeat2, RotateCw } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { fieldError } from "../../api/client.ts";
-import { useConnections, useSourceName } from "../../api/reads.ts";
+import { useConnections } from "../../api/reads.ts";
 import type { Connection, EventFilters, Job } from "../../api/types.ts";
 import { DialogButton } from "../../ui/action-button.tsx";
 import { FormDialog } from "../../ui/dialog.tsx";
@@ -12,6 +12,7 @@ import { Notice } from "../../ui/notice.tsx";
 import { Loaded } from "../../ui/states.tsx";
 import { useWorkspace } from "../../workspace/workspace.ts";
 import { connectionName } from "../connections/status.tsx";
+import { SourceName } from "../sources/source-name.tsx";
 
 interface BulkProps {
   filters: EventFilters;
@@ -101,7 +102,6 @@ function targetOption(connection: Connection): Option {
 
 /** Spells out the set, which reaches beyond the rows on screen. */
 function Scope({ filters }: { filters: EventFilters }): ReactNode {
-  const sourceName = useSourceName();
   const connection = useConnections({}, Boolean(filters.on_connection)).data?.find(
     ({ id }) => id === filters.on_connection,
   );
@@ -112,7 +112,7 @@ function Scope({ filters }: { filters: EventFilters }): ReactNode {
       <p className="font-medium">Every event that matches, not only those on screen</p>
       <Facts>
         <Fact label="Body contains">{filters.q}</Fact>
-        <Fact label="Source">{filters.source_id && sourceName(filters.source_id)}</Fact>
+        <Fact label="Source">{filters.source_id && <SourceName id={filters.source_id} />}</Fact>
         <Fact label="Status">{filters.status}</Fact>
         <Fact label="Type">{filters.type}</Fact>
         <Fact label="Tenant">{filters.tenant}</Fact>

@@ -2,7 +2,6 @@ import { Link } from "@tanstack/react-router";
 import { Activity } from "lucide-react";
 import type { ReactNode } from "react";
 import { useFeed } from "../../api/feed.ts";
-import { useSourceName } from "../../api/reads.ts";
 import type { Event, EventFilters } from "../../api/types.ts";
 import { size } from "../../text/units.ts";
 import { Badge } from "../../ui/badge.tsx";
@@ -11,10 +10,10 @@ import { Section } from "../../ui/page.tsx";
 import { Empty } from "../../ui/states.tsx";
 import { byId, Table } from "../../ui/table.tsx";
 import { Time } from "../../ui/time.tsx";
+import { SourceName } from "../sources/source-name.tsx";
 import { EventMarks, EventStatus, eventTitle } from "./status.tsx";
 
 export function EventTable({ events }: { events: Event[] }): ReactNode {
-  const sourceName = useSourceName();
   return (
     <Table
       label="Events"
@@ -39,7 +38,7 @@ export function EventTable({ events }: { events: Event[] }): ReactNode {
             </span>
           ),
         },
-        { header: "Source", isMinor: true, cell: (event) => sourceName(event.source_id) },
+        { header: "Source", isMinor: true, cell: (event) => <SourceName id={event.source_id} /> },
         { header: "ID", isMinor: true, cell: ({ id }) => <code className="text-muted">{id}</code> },
         {
           header: "Size",

@@ -6,6 +6,7 @@ import type { Event } from "../../api/types.ts";
 import { Button } from "../../ui/button.tsx";
 import { FeedView, Liveness } from "../../ui/feed-view.tsx";
 import { ButtonLink } from "../../ui/links.tsx";
+import { Notice } from "../../ui/notice.tsx";
 import { Page } from "../../ui/page.tsx";
 import { Empty } from "../../ui/states.tsx";
 import { useWorkspace } from "../../workspace/workspace.ts";
@@ -21,7 +22,9 @@ export function Events(): ReactNode {
   const { job } = useSearch({ strict: false });
   const filters = useFilters(EVENT_FILTERS);
   const feed = useFeed<Event>("events", filters.values);
-  const { q, source_id, from, to } = filters.values;
+  const { q, source_id, from, to, ...eventOnly } = filters.values;
+  const mayBeRefused = (q || source_id) && Object.keys(eventOnly).length === 0;
+  const pastedId = /^evt_[0-9A-Z]{26}$/.exec(q?.trim() ?? "")?.[0];
   return (
     <Page
       title="Events"
@@ -30,7 +33,18 @@ export function Events(): ReactNode {
     >
       <FilterBar filters={filters} />
       {job && <JobProgress key={job} id={job} />}
-      {(q || source_id) && (
+      {pastedId && (
+        <Notice
+          tone="info"
+          title="That is an event's ID, and the search reads only bodies"
+          action={
+            <ButtonLink to="/events/$id" params={{ id: pastedId }}>
+              Open the event
+            </ButtonLink>
+          }
+        />
+      )}
+      {mayBeRefused && (
         <RefusedNotice
           filters={{ q, source_id, from, to }}
           title="Some matching requests were refused, and never became events"

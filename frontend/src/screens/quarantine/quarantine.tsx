@@ -2,7 +2,6 @@ import { Link } from "@tanstack/react-router";
 import { ShieldCheck } from "lucide-react";
 import type { ReactNode } from "react";
 import { useFeed } from "../../api/feed.ts";
-import { useSourceName } from "../../api/reads.ts";
 import type { Quarantined } from "../../api/types.ts";
 import { Button } from "../../ui/button.tsx";
 import { FeedView, Liveness } from "../../ui/feed-view.tsx";
@@ -11,6 +10,7 @@ import { Empty } from "../../ui/states.tsx";
 import { byId, Table } from "../../ui/table.tsx";
 import { Time } from "../../ui/time.tsx";
 import { SourceFilter, TextFilter, TimeFilter, useFilters } from "../events/filters.tsx";
+import { SourceName } from "../sources/source-name.tsx";
 
 export function Quarantine(): ReactNode {
   const filters = useFilters(["q", "source_id", "from", "to"]);
@@ -48,7 +48,6 @@ export function Quarantine(): ReactNode {
 }
 
 function RefusedTable({ requests }: { requests: Quarantined[] }): ReactNode {
-  const sourceName = useSourceName();
   return (
     <Table
       label="Quarantined requests"
@@ -64,7 +63,7 @@ function RefusedTable({ requests }: { requests: Quarantined[] }): ReactNode {
             </Link>
           ),
         },
-        { header: "Source", isMinor: true, cell: (request) => sourceName(request.source_id) },
+        { header: "Source", isMinor: true, cell: (request) => <SourceName id={request.source_id} /> },
         {
           header: "Request",
           isMinor: true,

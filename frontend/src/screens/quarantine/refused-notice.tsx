@@ -1,13 +1,13 @@
 import type { ReactNode } from "react";
-import { useRead, useSourceName } from "../../api/reads.ts";
+import { useRead } from "../../api/reads.ts";
 import type { EventFilters, Quarantined } from "../../api/types.ts";
 import { ButtonLink } from "../../ui/links.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { Time } from "../../ui/time.tsx";
+import { SourceName } from "../sources/source-name.tsx";
 
 /** A webhook that "never arrived" is often in quarantine, where nobody thinks to look. */
 export function RefusedNotice({ filters, title }: { filters: EventFilters; title: string }): ReactNode {
-  const sourceName = useSourceName();
   const query = { ...filters, limit: "1" };
   const { data } = useRead<{ quarantined_webhooks: Quarantined[] }>("/quarantined_webhooks", { query, every: 15_000 });
   const latest = data?.quarantined_webhooks[0];
@@ -22,7 +22,7 @@ export function RefusedNotice({ filters, title }: { filters: EventFilters; title
         </ButtonLink>
       }
     >
-      The latest came to {sourceName(latest.source_id)} at <Time at={latest.received_at} />. {latest.reason}
+      The latest came to <SourceName id={latest.source_id} /> at <Time at={latest.received_at} />. {latest.reason}
     </Notice>
   );
 }

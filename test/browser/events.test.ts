@@ -1,0 +1,250 @@
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { startReceiver } from "../support/receiver.ts";
+import { HMAC_SOURCE, inParallel, range, retries, signed } from "../support/samples.ts";
+import { startApp } from "./support/app.ts";
+
+test("a failed delivery shows what was answered and when it is next tried, and can be retried", async () => {
+  const { gateway, page, go, link, button, field, see, audit } = await startApp();
+  const { source, receiver } = await gateway.wire({
+    respond: (_request, response) => void response.writeHead(500).end("The database is down"),
+    connection: retries(3, 3600),
+  });
+  await go("Events");
+  await see("No events yet");
+  await gateway.send(source, '{"id":1152921506151679042,"amount":1.0}');
+  await link("POST /").click();
+
+  await see("The database is down");
+  await see(/Next attempt at .*, in (1h|59m)/);
+  expect(await field("Body").innerText()).toBe('{\n  "id": 1152921506151679042,\n  "amount": 1.0\n}');
+  await page.getByRole("group", { name: "Body view", exact: true }).getByLabel("Raw").check();
+  expect(await field("Body").innerText()).toBe('{"id":1152921506151679042,"amount":1.0}');
+  await field("Sent").check();
+  await see(receiver.requests[0].headers["webhook-id"] as string, field("Headers sent"));
+  await audit();
+
+  receiver.respond = () => 204;
+  await button("Retry now").click();
+  await see("Delivered after 2 attempts.");
+  await see("Attempt 2");
+  expect(receiver.requests).toHaveLength(2);
+});
+
+test("each connection that got nothing says why, and a replay sends that one event", async () => {
+  const { gateway, page, link, button, see, confirm, dialog } = await startApp();
+  const receiver = await startReceiver();
+  const source = await gateway.source({ dedupe: { window: 600 } });
+  const connect = async (name, fields = {}) =>
+    gateway.connect(source, await gateway.destination(receiver.url, { name }), fields);
+  await connect("Everything");
+  await connect("Paid only", { routing_rule: { body: { status: "paid" } } });
+  await connect("Off", { status: "disabled" });
+  await connect("Customer", { tenant: "cus_1" });
+  const original = await gateway.send(source, { status: "open" });
+  const duplicate = await gateway.send(source, { status: "open" });
+  await gateway.send(source, { status: "other" });
+  await gateway.settled();
+  await connect("Later");
+  const card = (name) => page.getByRole("article", { name });
+
+  await page.goto(`/events/${duplicate}`);
+  await see("The event is a duplicate", card("Everything"));
+  await link("an earlier event").click();
+  await see(original);
+  await see("body field status did not match", card("Paid only"));
+  await see("was disabled", card("Off"));
+  await see("tenant", card("Customer"));
+  await see("made after the event arrived", card("Later"));
+
+  await button("Replay", card("Paid only")).click();
+  await button("Replay event").click();
+  await see("Nothing was sent", dialog);
+  await confirm("Cancel");
+  await button("Replay", card("Later")).click();
+  await confirm("Replay event");
+  await see("Succeeded", card("Later"));
+  expect(receiver.requests.filter(({ headers }) => headers["x-hookrail-replay"]).map(({ text }) => text)).toEqual([
+    '{"status":"open"}',
+  ]);
+});
+
+test("filters live in the address, and replay and retry take the whole filtered set after a confirmation", async () => {
+  const { gateway, page, go, button, field, see, confirm, dialog, link } = await startApp();
+  const { source, receiver } = await gateway.wire({ respond: () => 500, connection: retries(1) });
+  const wanted = await inParallel(60, (n) => gateway.send(source, `{"n":${n},"account":1152921506151679042}`));
+  await gateway.send(source, '{"account":1152921506151679043}');
+  await gateway.settled();
+  receiver.respond = () => 200;
+  const rows = () => page.locator("tbody tr").count();
+
+  await go("Events");
+  await field("Search bodies").fill(" 1152921506151679042 ");
+  await page.waitForURL(/q=1152921506151679042/);
+  await field("Status").selectOption("Failed");
+  await page.waitForURL(/status=failed/);
+  await page.reload();
+  await button("Show older").click();
+  await expect.poll(rows).toBe(60);
+
+  await button("Retry failed").click();
+  await see("1152921506151679042", dialog);
+  expect(receiver.requests).toHaveLength(61);
+  await confirm("Retry all");
+  await see("Retry finished: 60 deliveries queued");
+  await gateway.settled();
+
+  await field("Status").selectOption("Any status");
+  await button("Replay").click();
+  await field("Replay to").selectOption("Source → Destination");
+  await confirm("Replay all");
+  await see("Replay finished: 60 deliveries queued");
+  await gateway.settled();
+  expect(receiver.requests.filter(({ headers }) => headers["x-hookrail-replay"])).toHaveLength(60);
+  expect(receiver.texts().filter((text) => text.includes("043"))).toHaveLength(1);
+
+  await field("Search bodies").fill(wanted[0]);
+  await link("Open the event").click();
+  await see("Delivered after 3 attempts.");
+});
+
+test("a live list names a source that was made after the page was opened, and marks one that is gone", async () => {
+  const { gateway, page, go, see, row } = await startApp();
+  await go("Events");
+  await see("No events yet");
+  const source = await gateway.source({ name: "Made later" });
+  await gateway.send(source);
+  await row("Made later").waitFor();
+  await gateway.delete(`/sources/${source.id}`);
+  await page.reload();
+  await row("Deleted source").waitFor();
+});
+
+test("a time filter is picked on the reader's clock and kept in UTC", async () => {
+  const { page, go, button, field } = await startApp({}, { timezoneId: "Asia/Kolkata" });
+  await go("Events");
+  await button("More filters").click();
+  await field("To").fill("2026-03-01T05:00");
+  await expect.poll(() => new URL(page.url()).searchParams.get("to")).toBe("2026-02-28T23:30Z");
+  await page.reload();
+  expect(await field("To").inputValue()).toBe("2026-03-01T05:00");
+});
+
+test("a search reads on through empty pages, and a list recovers from an outage", async () => {
+  const { gateway, page, link, button, see, foresee } = await startApp();
+  const source = await gateway.source();
+  await gateway.send(source, "needle", { rest: "/oldest" });
+  const later = [await gateway.send(source), await gateway.send(source)];
+  // What the API answers when its budget runs out before a match.
+  await page.route(/\/api\/v1\/events\?/, (route) => {
+    const next = later.pop();
+    return next ? route.fulfill({ json: { events: [], next_cursor: next } }) : route.continue();
+  });
+  await page.goto("/events?q=needle");
+  await link("POST /oldest").waitFor();
+
+  foresee(502, "/events");
+  await page.route(/\/api\/v1\/events\?/, (route) => route.fulfill({ status: 502, body: "<h1>Bad gateway</h1>" }));
+  await button("Clear").click();
+  await see("Hookrail answered 502.");
+  await button("Try again").waitFor();
+  await page.unrouteAll();
+  await link("POST /oldest").waitFor();
+});
+
+test("a long replay shows its progress and can be stopped", async () => {
+  const { gateway, page, go, button, field, see, confirm } = await startApp();
+  const source = await gateway.source();
+  await inParallel(230, (n) => gateway.send(source, { n }));
+  await gateway.connect(source, await gateway.destination((await startReceiver()).url));
+  const { promise: stopped, resolve } = Promise.withResolvers<void>();
+  gateway.interceptors.push(async ({ user }, proceed) => {
+    if (user === "jobs") await stopped;
+    return proceed();
+  });
+
+  await go("Events");
+  await button("Replay").click();
+  await see("this covers every stored event");
+  await field("Replay to").selectOption("Source → Destination");
+  await confirm("Replay all");
+  await page.reload();
+  await see("Replay running: 200 deliveries queued");
+  await button("Stop").click();
+  await see("Replay stopped");
+  resolve();
+});
+
+test("a binary body is offered as a download of its exact bytes, and as a command", async () => {
+  const { gateway, page, button, clipboard } = await startApp();
+  const source = await gateway.source();
+  const bytes = Buffer.from(range(256));
+  await page.goto(
+    `/events/${await gateway.send(source, bytes, { headers: { "content-type": "image/png" }, rest: "?a=1" })}`,
+  );
+  const download = page.waitForEvent("download");
+  await button("Download").click();
+  expect(readFileSync(await (await download).path())).toEqual(bytes);
+
+  await button("Copy as curl").click();
+  await button("Use the ingest URL").click();
+  await button("Copy command").click();
+  expect(await clipboard()).toContain(bytes.toString("base64"));
+  expect(await clipboard()).toContain(`--url '${source.url}?a=1'`);
+});
+
+test("a search points to a refused request, which is released once the secret is put right", async () => {
+  const { gateway, page, link, button, field, see, foresee, heading } = await startApp();
+  const { source, receiver } = await gateway.wire({ source: HMAC_SOURCE });
+  await gateway.ingest(source, "order 77", { headers: signed("order 77", "the new secret") });
+
+  await page.goto("/events?q=order+77");
+  await link("Open quarantine").click();
+  await link("The signature does not match.").click();
+  foresee(422, "/quarantined_webhooks");
+  await button("Release").click();
+  await see("It cannot be released.");
+  const refused = page.url();
+
+  await link("Edit the source").click();
+  await button("Change signing secret").click();
+  await field("Signing secret").fill("the new secret");
+  await button("Save").click();
+  await heading("Source");
+  await page.goto(refused);
+  await button("Release").click();
+  await see("Delivered after 1 attempt.");
+  expect(receiver.texts()).toEqual(["order 77"]);
+});
+
+test("script in a body, a header, a name or a destination's reply shows as text", async () => {
+  const { gateway, page, see, field, main } = await startApp();
+  const markup = (where) => `<img src=x onerror="document.title='ran'"><script>document.title='ran'</script>${where}`;
+  const { source, destination, connection } = await gateway.wire({
+    source: { name: markup("source") },
+    destination: { name: markup("destination") },
+    connection: retries(1),
+    respond: (_request, response) => void response.writeHead(500, { "content-type": "text/html" }).end(markup("reply")),
+  });
+  const id = await gateway.send(source, markup("body"), {
+    headers: { "content-type": "text/html", "x-note": markup("header") },
+  });
+  await gateway.delivery(id, { status: "dead" });
+
+  await page.goto(`/events/${id}`);
+  expect(await field("Body").innerText()).toBe(markup("body"));
+  for (const where of ["source", "destination", "header", "reply"]) await see(markup(where), main);
+  for (const path of [
+    `/events/${id}`,
+    "/",
+    "/metrics",
+    "/connections",
+    `/connections/${connection.id}`,
+    `/destinations/${destination.id}`,
+  ]) {
+    await page.goto(path);
+    await see(markup("source"), main);
+    expect(await main.locator("img, script").count()).toBe(0);
+    expect(await page.title()).not.toBe("ran");
+  }
+});

@@ -1,0 +1,95 @@
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { startApp, type Tab } from "./support/app.ts";
+import { fillProject } from "./support/traffic.ts";
+
+const LOOKS = {
+  light: { colorScheme: "light", viewport: { width: 1360, height: 860 } },
+  dark: { colorScheme: "dark", viewport: { width: 1360, height: 860 } },
+  narrow: { colorScheme: "light", viewport: { width: 390, height: 844 } },
+} as const;
+
+/** Set SCREENSHOTS to a folder to keep a picture of each screen. */
+async function inspect({ page, audit }: Tab, name: string) {
+  for (const [look, { colorScheme, viewport }] of Object.entries(LOOKS)) {
+    await page.emulateMedia({ colorScheme });
+    await page.setViewportSize(viewport);
+    await audit();
+    const overflow = await page.evaluate(() => document.documentElement.scrollWidth - innerWidth);
+    expect.soft(overflow, `${name} scrolls sideways when ${look}`).toBeLessThanOrEqual(0);
+    const folder = process.env.SCREENSHOTS;
+    if (!folder) continue;
+    await page.evaluate(() => scrollTo(0, 0));
+    await page.screenshot({ path: join(folder, `${name}-${look}.png`), fullPage: name !== "reference" });
+  }
+  await page.setViewportSize(LOOKS.light.viewport);
+}
+
+test("every screen is accessible, quiet in the console and fits its window, in light, in dark and on a phone", async () => {
+  const app = await startApp({ ownerEmail: "owner@example.com" });
+  const { gateway, owner, page, tab, button, field, see, main } = app;
+  await inspect(tab, "welcome");
+
+  const { github, shop, billing, builds, index, failed, duplicate, refused, healthy } = await fillProject(gateway);
+  await owner.post("/projects", { name: "Staging" });
+  await owner.post("/api_keys", { name: "Deploy script", project_id: app.project.id, role: "editor" });
+  await app.join("support", app.grant("viewer"));
+  const invitation = await app.invite("oncall@example.com", { role: "admin" });
+  await owner.call("PUT", "/alert_webhook", { url: healthy.url });
+
+  const screens: Record<string, [path: string, then?: () => Promise<unknown>]> = {
+    dashboard: ["/"],
+    events: ["/events"],
+    "events-filtered": [`/events?source_id=${github.id}&on_connection=${builds.id}&delivery_status=dead`],
+    replay: [`/events?source_id=${github.id}&status=partial`, () => button("Replay").click()],
+    event: [`/events/${failed}`],
+    "event-duplicate": [`/events/${duplicate}`],
+    curl: [`/events/${failed}`, () => button("Copy as curl").click()],
+    quarantine: ["/quarantine"],
+    quarantined: [`/quarantine/${refused.id}`],
+    metrics: ["/metrics", () => see("Latency by destination")],
+    connections: ["/connections"],
+    connection: [`/connections/${index.id}`],
+    "connection-edit": [
+      `/connections/${index.id}/edit`,
+      () =>
+        button("Preview")
+          .click()
+          .then(() => see("Preview body")),
+    ],
+    sources: ["/sources"],
+    source: [`/sources/${github.id}`],
+    "source-application": [`/sources/${shop.id}`],
+    "source-new": ["/sources/new", () => field("Provider").selectOption("(custom)")],
+    "source-edit": [`/sources/${github.id}/edit`],
+    destinations: ["/destinations"],
+    destination: [
+      `/destinations/${billing.id}`,
+      () =>
+        button("Reveal")
+          .click()
+          .then(() => see("whsec_")),
+    ],
+    "destination-edit": [`/destinations/${billing.id}/edit`],
+    "setup-provider": ["/setup"],
+    "setup-secret": [`/setup?source_id=${github.id}`],
+    "setup-destination": [`/setup?source_id=${github.id}&step=3`],
+    "setup-test": [`/setup?source_id=${github.id}&step=4`],
+    members: ["/members"],
+    invite: ["/members", () => button("Invite").click()],
+    projects: ["/projects"],
+    "api-keys": ["/api_keys"],
+    alerts: ["/alerts"],
+    retention: ["/retention"],
+    organisation: ["/organisation"],
+    reference: ["/reference", () => main.getByText("Create a source").click()],
+    login: ["/login?error=not_invited"],
+    invitation: [invitation.url],
+    "not-found": ["/no/such/page"],
+  };
+  for (const [name, [path, then]] of Object.entries(screens)) {
+    await page.goto(path, { waitUntil: "networkidle" });
+    await then?.();
+    await inspect(tab, name);
+  }
+});

@@ -1,0 +1,5 @@
+import { ensureAppBuilt } from "../../../frontend/build.ts";
+
+export async function setup() {
+  await ensureAppBuilt();
+}
