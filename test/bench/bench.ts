@@ -23,10 +23,16 @@ const FULL = {
   timing: {},
 };
 
+const isPast = (seconds: number) => () => performance.now() > seconds * 1000;
+
 /** Sized by time, so that a slow machine measures less and does not take longer. */
 const QUICK = {
-  throughput: { warmUpMs: 2500, turnMs: 1500, rounds: 2, lightLoadMs: 1000 },
-  cost: { roundTrips: { events: 4 }, busy: { minutes: 1, eventsPerMinute: PAYLOADS.length, ms: 1600 } },
+  throughput: { warmUpMs: 2500, turnMs: 1500, rounds: 4, lightLoadMs: 1000, isLate: isPast(16) },
+  cost: {
+    roundTrips: { events: 4 },
+    busy: { minutes: 1, eventsPerMinute: PAYLOADS.length, ms: 1600 },
+    isLate: isPast(30),
+  },
   import: { ms: 1500 },
   scaling: { events: 5000, rounds: 10 },
 };
@@ -39,18 +45,21 @@ const PARTS = {
   timing: measureTiming,
 };
 
-async function measureCost({ roundTrips, busy, light }) {
+async function measureCost({ roundTrips, busy, light, isLate = () => false }) {
   const trips = await measureRoundTrips(roundTrips);
   const batched = await measureLifecycle(busy);
-  const unbatched = await measureLifecycle({ ...busy, batchSize: 1 });
+  const unbatched = isLate() ? undefined : await measureLifecycle({ ...busy, batchSize: 1 });
   return {
     usd_per_million: requestCharges(batched).usd_per_million,
     ...trips,
     cost: {
       busy: requestCharges(batched),
-      unbatched: requestCharges(unbatched),
+      unbatched: unbatched && requestCharges(unbatched),
       light: light && requestCharges(await measureLifecycle(light)),
-      other_usd_per_million: { busy: otherCharges(batched, trips), unbatched: otherCharges(unbatched, trips) },
+      other_usd_per_million: {
+        busy: otherCharges(batched, trips),
+        unbatched: unbatched && otherCharges(unbatched, trips),
+      },
       idle_usd_per_month: idleBill(batched),
     },
   };

@@ -17,7 +17,7 @@ test("a sender waits for three AWS round trips", async () => {
 test("an event's life is metered from its request to its pruning, and stays within $13 a million", async () => {
   const life = await measureLifecycle({ minutes: 1, eventsPerMinute: 32, batchSize: 1 });
   const { usd_per_million, units_by_stage: stages } = requestCharges(life);
-  expect(stages.ingest).toMatchObject({ apiRequests: 1, invocations: 1, sqsRequests: 1 });
+  expect(stages.ingest).toMatchObject({ apiRequests: 1, invocations: 1, reads: 1, sqsRequests: 1 });
   expect(stages.deliver).toMatchObject({ invocations: 1, sqsRequests: 2 });
   expect(stages.rollup.reads).toBeGreaterThan(0);
   expect(stages.prune.tableWrites).toBeGreaterThanOrEqual(2);

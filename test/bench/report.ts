@@ -18,12 +18,11 @@ const UNIT_NAMES = {
   s3Writes: "S3 writes",
   s3Reads: "S3 reads",
   schedules: "schedules",
-  secretReads: "reads of the key",
 };
 
 export function report(figures) {
   const rows = [costRows, throughputRows, coldImportRows, scalingRows, timingRows].flatMap((of) => of(figures));
-  const lines = rows.map(([figure, result, target = "", isMet = true]) => {
+  const lines = rows.filter(Boolean).map(([figure, result, target = "", isMet = true]) => {
     return `| ${figure} | ${result} | ${target}${isMet ? "" : " (**missed**)"} |`;
   });
   const machine = `${availableParallelism()} cores (${process.arch}) and ${number(totalmem() / 2 ** 30)} GB`;
@@ -52,10 +51,10 @@ function costRows({ cost, round_trips_before_ack: trips }): Row[] {
       "… units for one event",
       units.map(([name, text]) => `${number(busy.units_per_event[name], 2)} ${text}`).join(", "),
     ],
-    charges("… if every batch holds one message", unbatched),
-    ...(light ? [charges("… if they come evenly over a month", light)] : []),
+    unbatched && charges("… if every batch holds one message", unbatched),
+    light && charges("… if they come evenly over a month", light),
     ["Other charges for a million events, estimated", `${usd(other.busy.total)}: ${listed(other.busy)}`],
-    ["… if every batch holds one message", `${usd(other.unbatched.total)}: ${listed(other.unbatched)}`],
+    unbatched && ["… if every batch holds one message", `${usd(other.unbatched.total)}: ${listed(other.unbatched)}`],
     ["Idle bill for a month, estimated", `${usd(idle.total)}: ${listed(idle)}`],
     ["AWS round trips in sequence before the 200", String(trips), "3 at most", trips <= 3],
   ];

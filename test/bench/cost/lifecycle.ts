@@ -35,18 +35,16 @@ export async function measureLifecycle(load: Load) {
   await using traffic = await startTraffic();
   const { clock } = deployment;
   const { meter, logged, run } = watch(deployment);
-  await deployment.addApiKey();
+  await deployment.open();
   const url = deployment.url + (await wire(deployment.url, traffic.receiverUrl));
   const retention = (await callApi(deployment.url, "/retention")).retention.days * DAY;
 
   /** The first night after all that has been sent is past retention. */
   const skipToPruning = () => clock.advanceTo(windowStart(clock.now() + retention, DAY) + DAY + 3 * HOUR);
 
-  // A whole life that is not counted: each function reads its key once, whatever the number of events.
-  await traffic.delivered([await traffic.send(url)]);
-  await deployment.settled();
+  // A project is pruned only once it is older than its retention, and its first night differs from the rest.
   skipToPruning();
-  for (const chore of ["rollup", "prune"]) await run(chore);
+  await run("prune");
   const idle: Record<string, Run> = {};
   for (const { input } of SCHEDULES) idle[input.chore] = await run(input.chore);
 

@@ -13,7 +13,8 @@ const FLAT_RATES: Record<string, Usage> = {
   DeleteObjects: {},
   // When it fires, it sends a message.
   CreateSchedule: { schedules: 1, sqsRequests: 1 },
-  GetSecretValue: { secretReads: 1 },
+  // Once for each cold start, which comes with time and not with events.
+  GetSecretValue: {},
 };
 
 /** What DynamoDB adds to each item when it bills for storage. */

@@ -13,7 +13,6 @@ export const REQUEST_PRICES = {
   s3Writes: 5,
   s3Reads: 0.4,
   schedules: 1,
-  secretReads: 5,
 };
 
 /** Dollars. */

@@ -1,26 +1,34 @@
 /**
- * The real handlers on the embedded services, but with AWS's timing. The local host slices metrics by the five
- * seconds and runs its chores every three. Here slices last a minute, and chores run when the caller says so.
+ * The real handlers on the embedded services, run as AWS runs them and not as the local host does. An instance serves
+ * one invocation at a time, so requests share no calls. Slices last a minute, and chores run when the caller says so.
  */
 import { createServer } from "node:http";
 import { DynamoDBClient } from "@aws-sdk/client-dynamodb";
 import { SQSClient } from "@aws-sdk/client-sqs";
+import { createHandler as alerts } from "../../../functions/alerts/handler.ts";
+import { createHandler as api } from "../../../functions/api/handler.ts";
+import type { LambdaHandler } from "../../../functions/core/runtime/lambda.ts";
 import { resolveWithDns } from "../../../functions/core/runtime/platform.ts";
 import { createRuntime } from "../../../functions/core/runtime/runtime.ts";
 import { registerApiKey } from "../../../functions/core/store/api-keys.ts";
 import { Organisation } from "../../../functions/core/store/organisation.ts";
+import { createHandler as deliver } from "../../../functions/deliver/handler.ts";
+import { createHandler as ingest } from "../../../functions/ingest/handler.ts";
+import { createHandler as jobs } from "../../../functions/jobs/handler.ts";
 import { localClients } from "../../../lib/local/access.ts";
 import { apiGateway } from "../../../lib/local/gateway.ts";
-import { loadFunctions } from "../../../lib/local/invoke.ts";
+import { lambdaContext } from "../../../lib/local/invoke.ts";
 import { LOOPBACK, listen } from "../../../lib/local/listen.ts";
 import { poll } from "../../../lib/local/poller.ts";
 import { startServices } from "../../../lib/local/services.ts";
-import { METRICS_SLICE_SECONDS, QUEUES } from "../../../lib/topology.ts";
+import { type FunctionName, METRICS_SLICE_SECONDS, QUEUES } from "../../../lib/topology.ts";
 import { type Interceptor, intercepted } from "../../support/aws-calls.ts";
 import { TestClock } from "../../support/clock.ts";
 import { API_KEY } from "./api.ts";
 import { scratchFolder } from "./folder.ts";
 import { until } from "./waiting.ts";
+
+const HANDLERS = { ingest, api, deliver, jobs, alerts };
 
 export type Deployment = Awaited<ReturnType<typeof startDeployment>>;
 
@@ -63,20 +71,17 @@ export async function startDeployment({ batchSize }: { batchSize?: number } = {}
   }
 
   const runtime = runtimeOf("host");
-  const call = loadFunctions(runtimeOf, new Set());
-  const invoke = (name, event) => {
+  const free: Record<string, LambdaHandler<unknown, unknown>[]> = {};
+  async function invoke(name: FunctionName, event: object) {
     observer.onInvoke(name, event);
-    return call(name, event);
-  };
+    free[name] ??= [];
+    const instance = free[name].pop() ?? HANDLERS[name](runtimeOf(name));
+    return instance(event, lambdaContext(name)).finally(() => free[name].push(instance));
+  }
   server.on(
     "request",
     apiGateway(invoke, (_request, response) => response.writeHead(404).end()),
   );
-  const sqs = runtime.awsClient("sqs", SQSClient, { useQueueUrlAsEndpoint: false });
-  for (const [name, queue] of Object.entries(settings.queues)) {
-    const spec = { batchSize: 10, ...QUEUES[name], ...(batchSize && { batchSize }) };
-    void poll({ sqs, queue, spec, invoke, stopping: stopping.signal, onError: (error) => faults.push(error) });
-  }
 
   /** Waits until every hint has been worked off and deleted. A fault would make a figure worthless, so it throws. */
   async function settled() {
@@ -94,7 +99,13 @@ export async function startDeployment({ batchSize }: { batchSize?: number } = {}
     /** A client that no interceptor sees. */
     dynamodb: unwatched.awsClient("dynamodb", DynamoDBClient),
 
-    async addApiKey() {
+    /** Add interceptors first, so that they see the first write and the first receive. */
+    async open() {
+      const sqs = runtime.awsClient("sqs", SQSClient, { useQueueUrlAsEndpoint: false });
+      for (const [name, queue] of Object.entries(settings.queues)) {
+        const spec = { batchSize: 10, ...QUEUES[name], ...(batchSize && { batchSize }) };
+        void poll({ sqs, queue, spec, invoke, stopping: stopping.signal, onError: (error) => faults.push(error) });
+      }
       await runtime.vault.unlock();
       await registerApiKey(await Organisation.first(runtime), API_KEY, { name: "Benchmark", createdBy: "operator" });
     },

@@ -32,7 +32,7 @@ export function longestChain(spans: Omit<Span, "user">[]) {
 export async function measureRoundTrips({ events }) {
   await using deployment = await startDeployment();
   await using traffic = await startTraffic();
-  await deployment.addApiKey();
+  await deployment.open();
   const url = deployment.url + (await wire(deployment.url, traffic.receiverUrl));
   const spans: Span[] = [];
   deployment.interceptors.push(timeline(spans));

@@ -52,7 +52,7 @@ export async function measureScaling({ events, rounds }) {
 async function fill(deployment: Deployment, events: number) {
   const { url, runtime, clock, dynamodb } = deployment;
   await using traffic = await startTraffic();
-  await deployment.addApiKey();
+  await deployment.open();
   const ingestUrl = url + (await wire(url, traffic.receiverUrl));
   await traffic.delivered(await traffic.flood(ingestUrl, { events: Math.min(events, PAYLOADS.length) }));
   await deployment.settled();

@@ -16,7 +16,7 @@ interface Contender {
 
 const LIGHT_LOAD_PER_SECOND = 20;
 
-export async function measureThroughput({ warmUpMs, turnMs, rounds, lightLoadMs }) {
+export async function measureThroughput({ warmUpMs, turnMs, rounds, lightLoadMs, isLate = () => false }) {
   await using folder = await scratchFolder();
   await using traffic = await startTraffic();
   const { receiverUrl } = traffic;
@@ -36,6 +36,7 @@ export async function measureThroughput({ warmUpMs, turnMs, rounds, lightLoadMs 
     }
     // It has no compiler to warm and no backlog to drain, so a shorter turn tells as much.
     peer?.turns.push(await takeTurn(traffic, peer, turnMs / 3));
+    if (isLate()) break;
   }
 
   await host.ask("takeTurn");
@@ -47,7 +48,7 @@ export async function measureThroughput({ warmUpMs, turnMs, rounds, lightLoadMs 
   );
   await traffic.delivered(light);
 
-  const ratios = range(rounds).map((round) => rate([gateway.turns[round]]) / rate([floor.turns[round]]));
+  const ratios = gateway.turns.map((turn, round) => rate([turn]) / rate([floor.turns[round]]));
   return {
     throughput_vs_floor: rate(gateway.turns) / rate(floor.turns),
     throughput_vs_floor_by_round: ratios,
