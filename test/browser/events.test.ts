@@ -69,6 +69,21 @@ test("each connection that got nothing says why, and a replay sends that one eve
   ]);
 });
 
+test("other tenants' connections come last, and only a few at first", async () => {
+  const { gateway, page, button, field, see } = await startApp();
+  const { url } = await startReceiver();
+  const source = await gateway.source({ event_types: ["paid"] });
+  for (const n of range(12)) {
+    await gateway.connect(source, await gateway.destination(url, { name: `Customer ${n}` }), { tenant: `cus_${n}` });
+  }
+  const { event } = await gateway.post(`/sources/${source.id}/events`, { type: "paid", tenant: "cus_9", data: {} });
+  await page.goto(`/events/${event.id}`);
+  await button("Show more (7 left)").waitFor();
+  await see("Customer 9", page.getByRole("article").first());
+  await field("Find a destination or tenant").fill("CUS_11");
+  await see("The event is for tenant cus_9, and the connection for tenant cus_11.");
+});
+
 test("filters live in the address, and replay and retry take the whole filtered set after a confirmation", async () => {
   const { gateway, page, go, button, field, see, confirm, dialog, link } = await startApp();
   const { source, receiver } = await gateway.wire({ respond: () => 500, connection: retries(1) });

@@ -8,6 +8,7 @@ import { CopyButton } from "../ui/copy.tsx";
 
 /** A browser draws no more than this without stalling. The download always has everything. */
 const MAX_SHOWN = 300_000;
+const MAX_FORMATTED_TOKENS = 120_000;
 const MAX_COLOURED_TOKENS = 40_000;
 
 const VIEWS = [
@@ -70,9 +71,10 @@ export function Body({ label, text, base64, fileName, isTall }: BodyProps): Reac
 
 function coloured(text: string): ReactNode {
   const tokens = formatJson(text);
-  if (tokens && tokens.length > MAX_COLOURED_TOKENS) return tokens.map((token) => token.text).join("");
+  if (!tokens || tokens.length > MAX_FORMATTED_TOKENS) return undefined;
+  if (tokens.length > MAX_COLOURED_TOKENS) return tokens.map((token) => token.text).join("");
   let offset = 0;
-  return tokens?.map((token) => {
+  return tokens.map((token) => {
     offset += token.text.length;
     return token.kind ? (
       <span key={offset} className={`tok-${token.kind}`}>

@@ -8,14 +8,17 @@ const FEW = 8;
 interface SearchableProps<Item> {
   label: string;
   items: Item[];
+  /** How many to draw before "Show more" is pressed, if fewer than a hundred. */
+  first?: number;
   textOf(item: Item): string;
   children(shown: Item[]): ReactNode;
 }
 
 /** Keeps a long list usable: a box narrows it, and it is drawn a hundred at a time. */
-export function Searchable<Item>({ label, items, textOf, children }: SearchableProps<Item>): ReactNode {
+export function Searchable<Item>({ label, items, first = STEP, textOf, children }: SearchableProps<Item>): ReactNode {
   const [text, setText] = useState("");
-  const [limit, setLimit] = useState(STEP);
+  const [extra, setExtra] = useState(0);
+  const limit = Math.min(first, STEP) + extra;
   const wanted = text.trim().toLowerCase();
   const matching = items.filter((item) => textOf(item).toLowerCase().includes(wanted));
   return (
@@ -31,7 +34,7 @@ export function Searchable<Item>({ label, items, textOf, children }: SearchableP
         children(matching.slice(0, limit))
       )}
       {matching.length > limit && (
-        <Button onClick={() => setLimit(limit + STEP)}>Show more ({matching.length - limit} left)</Button>
+        <Button onClick={() => setExtra(extra + STEP)}>Show more ({matching.length - limit} left)</Button>
       )}
     </div>
   );

@@ -8,6 +8,8 @@ export interface Column<Row> {
   isNumber?: boolean;
   /** Left out on a phone. */
   isMinor?: boolean;
+  /** Shown only in a wide window. */
+  isExtra?: boolean;
   /** Holds buttons, so its header is only for screen readers. */
   isActions?: boolean;
 }
@@ -20,13 +22,14 @@ interface TableProps<Row> {
 }
 
 export function Table<Row>({ label, columns, rows, rowKey }: TableProps<Row>): ReactNode {
-  const style = ({ grows, isNumber, isMinor, isActions }: Column<Row>): string =>
+  const style = ({ grows, isNumber, isMinor, isExtra, isActions }: Column<Row>): string =>
     [
       "px-2 first:pl-4 last:pr-4 md:px-3",
       grows ? "w-full min-w-32 max-w-0 md:w-2/5" : "",
       isActions ? "whitespace-nowrap" : grows ? "truncate" : "max-w-40 truncate md:max-w-64",
       isNumber || isActions ? "text-right tabular-nums" : "text-left",
       isMinor ? "max-md:hidden" : "",
+      isExtra ? "max-xl:hidden" : "",
     ].join(" ");
   return (
     <div className="panel relative overflow-x-auto">

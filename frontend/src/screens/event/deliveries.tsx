@@ -48,17 +48,23 @@ function Cards({ event, connections, attempts }: CardsProps): ReactNode {
   // Trouble comes first. A delivery that once failed keeps its place, so a retry does not move it from under the pointer.
   const rank = ({ status, connection_id: id }: Delivery): number =>
     made.get(id)?.some((attempt) => attempt.status !== "succeeded") ? 0 : status === "succeeded" ? 2 : 1;
+  const isOwn = ({ tenant }: Connection): boolean => tenant === event.tenant;
   const rows: { connectionId: string; delivery?: Delivery; reason?: string }[] = [
     ...event.deliveries
       .toSorted((a, b) => rank(a) - rank(b))
       .map((delivery) => ({ connectionId: delivery.connection_id, delivery })),
-    ...absences(event, connections),
+    ...absences(
+      event,
+      connections.toSorted((a, b) => Number(isOwn(b)) - Number(isOwn(a))),
+    ),
   ];
   if (rows.length === 0) return <Unconnected event={event} />;
   return (
     <Searchable
       label="Find a destination or tenant"
       items={rows}
+      // A source can have thousands of other tenants' connections, which would bury the rest of the page.
+      first={Math.max(5, event.deliveries.length, connections.filter(isOwn).length)}
       textOf={({ connectionId }) => searchText(known.get(connectionId))}
     >
       {(shown) =>

@@ -39,7 +39,7 @@ export function EventTable({ events }: { events: Event[] }): ReactNode {
           ),
         },
         { header: "Source", isMinor: true, cell: (event) => <SourceName id={event.source_id} /> },
-        { header: "ID", isMinor: true, cell: ({ id }) => <code className="text-muted">{id}</code> },
+        { header: "ID", isExtra: true, cell: ({ id }) => <code className="text-muted">{id}</code> },
         {
           header: "Size",
           isMinor: true,

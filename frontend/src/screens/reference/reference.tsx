@@ -110,7 +110,7 @@ function Fields({ title, rows }: { title: string; rows: Described[] }): ReactNod
             </dt>
             <dd>
               <code className="text-muted">{type}</code>
-              {description && <p>{description}</p>}
+              {description && <p>{description.replaceAll("`", "")}</p>}
             </dd>
           </div>
         ))}

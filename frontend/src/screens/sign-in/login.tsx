@@ -4,7 +4,6 @@ import { type ReactNode, useEffect } from "react";
 import { type Query, queryString, unscoped } from "../../api/client.ts";
 import type { SignInReply } from "../../api/types.ts";
 import { buttonStyle } from "../../ui/button.tsx";
-import { Copyable } from "../../ui/copy.tsx";
 import { Doorway } from "../../ui/doorway.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { Loaded, Loading } from "../../ui/states.tsx";
@@ -43,13 +42,11 @@ export function Login(): ReactNode {
     <Doorway title="Sign in">
       {problem && <Notice tone="bad" role="alert" title={problem} />}
       <GitHubSignIn query={{ next }} />
-      <div className="space-y-2 border-t pt-4">
-        <p className="text-muted">
-          If you run this gateway, this command prints a one-time sign-in link. On AWS, add{" "}
-          <code className="whitespace-nowrap">--stack</code>.
-        </p>
-        <Copyable text="hookrail login-link" what="command" />
-      </div>
+      <p className="border-t pt-4 text-muted">
+        If you run this gateway, it prints a one-time sign-in link when it starts.{" "}
+        <code className="whitespace-nowrap">hookrail login-link</code> makes another; on AWS, add{" "}
+        <code className="whitespace-nowrap">--stack</code>.
+      </p>
     </Doorway>
   );
 }
