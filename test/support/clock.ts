@@ -2,7 +2,11 @@ import { setTimeout } from "node:timers/promises";
 
 /** Runs at the real pace, and jumps forward when told to. */
 export class TestClock {
-  #offset = 0;
+  #offset: number;
+
+  constructor(start = Date.now()) {
+    this.#offset = start - Date.now();
+  }
 
   now() {
     return Date.now() + this.#offset;

@@ -19,14 +19,20 @@ export interface GatewayOptions extends Partial<HostOptions> {
   /** Otherwise the test fails if the gateway logs a fault of its own. */
   expectFaults?: boolean;
   interceptors?: Interceptor[];
+  clock?: TestClock;
   /** Names resolve only through this. No test asks real DNS. */
   resolveHost?: (hostname: string) => Promise<string[]>;
 }
 
 /** The whole gateway in this process, on a clock that the test can advance. It stops when the test ends. */
-export async function startGateway({ expectFaults, interceptors = [], resolveHost, ...given }: GatewayOptions = {}) {
+export async function startGateway({
+  expectFaults,
+  interceptors = [],
+  clock = new TestClock(),
+  resolveHost,
+  ...given
+}: GatewayOptions = {}) {
   const options = { ...optionsFromEnvironment({}), port: 0, dataDir: temporaryFolder(), apiKey: API_KEY, ...given };
-  const clock = new TestClock();
   const logs: Record<string, unknown>[] = [];
   const metrics: { name: string; value: number }[] = [];
   resolveHost ??= async (hostname) => (hostname === "localhost" ? ["127.0.0.1"] : []);

@@ -10,10 +10,11 @@ export async function runHold(turn: Turn): Promise<Next> {
   const { project, lane } = turn;
   while (!turn.isOver()) {
     const paused = (await laneConnection(turn))?.paused;
-    if (paused) return paused.reason === "breaker" ? probe(turn, paused.at) : UNTIL_WOKEN;
+    if (paused?.reason === "breaker") return probe(turn, paused.at);
 
     const entries = await project.lanes.entries(lane, 25);
     if (entries.length === 0) return "empty";
+    if (paused) return UNTIL_WOKEN;
     for (const entry of entries) {
       const wait = turn.isOver() ? project.now() : await visit(turn, entry);
       if (wait === UNTIL_WOKEN) break;
