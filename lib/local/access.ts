@@ -1,5 +1,5 @@
 import type { DynamoDBClient } from "@aws-sdk/client-dynamodb";
-import { AWS_TIMEOUTS, type AwsService, type Platform } from "../../functions/core/runtime/platform.ts";
+import { type AwsService, awsTimeouts, type Platform } from "../../functions/core/runtime/platform.ts";
 import { REGION } from "./fauxqs.ts";
 
 /** How to reach the embedded services of one run. */
@@ -12,7 +12,8 @@ export interface Access {
 export function localClients({ accessKeyId, endpoints }: Access, stopped?: AbortSignal): Platform["awsClient"] {
   return (service, Constructor, config) => {
     const client = new Constructor({
-      requestHandler: AWS_TIMEOUTS,
+      // Longer than a long poll. Here a slow call means a busy machine, which a retry would not help.
+      requestHandler: awsTimeouts(25_000),
       ...config,
       endpoint: endpoints[service],
       region: REGION,

@@ -40,7 +40,10 @@ test("a proxy that rewrites errors and drops cookies, and a blocked delivery, fa
   const proxy = await startReceiver(async ({ method, url, headers: { authorization }, body }, response) => {
     const headers = authorization ? { authorization } : {};
     const reply = await fetch(gateway.url + url, { method, headers, body: body.length > 0 ? body : undefined });
-    if ([403, 404].includes(reply.status)) response.setHeader("content-type", "text/html").end("<!doctype html>");
+    // It also serves every page itself, so the result does not depend on whether the app is built.
+    const isPage = !/^\/(api|up)/.test(url);
+    if (isPage || [403, 404].includes(reply.status))
+      response.setHeader("content-type", "text/html").end("<!doctype html>");
     else response.writeHead(reply.status).end(await reply.bytes());
   });
   const { code, stdout, stderr } = await runCommand(["doctor", String(proxy.port)], pointedAt(gateway)).exited;

@@ -45,6 +45,10 @@ test("during a backlog the sweeper does not multiply messages, and reports how l
   const gateway = await startGateway();
   const { source, receiver } = await gateway.wire();
   const release = holdWorkers(gateway);
+  // Only the sweeps that this test runs find anything.
+  gateway.interceptors.push(({ user, input }, proceed) =>
+    user === "jobs" && input.IndexName ? Promise.resolve({ Items: [] }) : proceed(),
+  );
   await inParallel(200, () => gateway.send(source));
   const { queues } = gateway.host.runtime;
   const before = await queues.depth("deliveries");

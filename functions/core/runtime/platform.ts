@@ -1,5 +1,5 @@
 import { lookup } from "node:dns/promises";
-import { type Clock, systemClock } from "./clock.ts";
+import { type Clock, SECOND, systemClock } from "./clock.ts";
 import type { Settings } from "./settings.ts";
 import { cloudWatchMeter, jsonLog, type Log, type Meter } from "./telemetry.ts";
 
@@ -20,7 +20,9 @@ export async function resolveWithDns(hostname: string): Promise<string[]> {
 }
 
 /** The SDK waits for ever by default. A stalled call must fail while there is still time to answer or retry. */
-export const AWS_TIMEOUTS = { connectionTimeout: 3000, requestTimeout: 25_000, throwOnRequestTimeout: true };
+export function awsTimeouts(ms: number): object {
+  return { connectionTimeout: ms, requestTimeout: ms, throwOnRequestTimeout: true };
+}
 
 export function lambdaPlatform(functionName: string, settings: Settings): Platform {
   return {
@@ -28,6 +30,7 @@ export function lambdaPlatform(functionName: string, settings: Settings): Platfo
     log: jsonLog(functionName),
     meter: cloudWatchMeter(settings.tableName),
     resolveHost: resolveWithDns,
-    awsClient: (_service, Constructor, config) => new Constructor({ requestHandler: AWS_TIMEOUTS, ...config }),
+    awsClient: (_service, Constructor, config) =>
+      new Constructor({ requestHandler: awsTimeouts(8 * SECOND), ...config }),
   };
 }
