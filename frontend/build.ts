@@ -4,6 +4,7 @@ import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { promisify } from "node:util";
 
 const ROOT = dirname(import.meta.dirname);
@@ -13,11 +14,26 @@ const STAMP = join(ROOT, "dist/frontend.sha256");
 /** The app shares a few pure rules with the functions. */
 const SOURCE_FOLDERS = ["frontend", "functions/core/domain"];
 const PAGE = "index.html";
+const MAX_WAIT_MS = 300_000;
 
 /** Gives the folder that holds the built app. */
 export async function ensureAppBuilt(): Promise<string> {
+  const deadline = Date.now() + MAX_WAIT_MS;
+  for (;;) {
+    try {
+      await buildIfStale();
+      return OUTPUT;
+    } catch (error) {
+      // Vite refuses while it is building for someone else. Their result will probably serve us too.
+      if (!String(error).includes("Found another Vite build process") || Date.now() > deadline) throw error;
+      await setTimeout(1000);
+    }
+  }
+}
+
+async function buildIfStale(): Promise<void> {
   const wanted = await fingerprint();
-  if (existsSync(join(OUTPUT, PAGE)) && existsSync(STAMP) && (await readFile(STAMP, "utf8")) === wanted) return OUTPUT;
+  if (existsSync(join(OUTPUT, PAGE)) && existsSync(STAMP) && (await readFile(STAMP, "utf8")) === wanted) return;
 
   await mkdir(join(OUTPUT, "assets"), { recursive: true });
   const staging = await mkdtemp(`${OUTPUT}-`);
@@ -28,7 +44,6 @@ export async function ensureAppBuilt(): Promise<string> {
   } finally {
     await rm(staging, { recursive: true, force: true });
   }
-  return OUTPUT;
 }
 
 async function fingerprint(): Promise<string> {
@@ -51,8 +66,8 @@ async function runVite(outDir: string): Promise<void> {
 }
 
 /**
- * File by file, and the page last, so that a reader never meets a page without its assets. Two builds of the same
- * sources write the same files, so they need no lock.
+ * File by file, and the page last, so that a reader never meets a page without its assets. Two builds that start
+ * together both get past Vite's check, and do no harm: the same sources give the same files.
  */
 async function publish(staging: string): Promise<void> {
   const built = await filesIn(staging);
