@@ -1,7 +1,7 @@
 /** A deployment on AWS, reached with the operator's own credentials. */
 import { CloudFormationClient, DescribeStacksCommand } from "@aws-sdk/client-cloudformation";
 import { GetFunctionConfigurationCommand, LambdaClient } from "@aws-sdk/client-lambda";
-import { AWS_TIMEOUTS, type Platform } from "../../functions/core/runtime/platform.ts";
+import { awsTimeouts, type Platform } from "../../functions/core/runtime/platform.ts";
 import { SETTINGS_VARIABLE, type Settings } from "../../functions/core/runtime/settings.ts";
 import { CommandError } from "./errors.ts";
 
@@ -16,7 +16,7 @@ const OUTPUT = "OperatorFunction";
 export async function openStack(typedName: string, typedRegion: string | undefined): Promise<Stack> {
   const name = typedName.trim();
   if (!name) throw new CommandError("usage", "--stack needs the name of a CloudFormation stack.");
-  const config = { region: typedRegion?.trim().toLowerCase() || undefined, requestHandler: AWS_TIMEOUTS };
+  const config = { region: typedRegion?.trim().toLowerCase() || undefined, requestHandler: awsTimeouts(15_000) };
   const { Stacks } = await explained(
     `Stack ${name} cannot be read`,
     new CloudFormationClient(config).send(new DescribeStacksCommand({ StackName: name })),
