@@ -45,6 +45,9 @@ export async function updateConnection(project: Project, route: Route, given: Gi
   if (given.source_id !== undefined && given.source_id !== source.id) {
     throw invalid("source_id", "cannot be changed; create another connection");
   }
+  if (before.pulled && given.tenant !== undefined && (given.tenant ?? undefined) !== before.tenant) {
+    throw invalid("tenant", "of a listener cannot be changed; listen again with --tenant");
+  }
   const destinationId = given.destination_id ?? before.destinationId;
   const moves = destinationId !== before.destinationId;
   if (moves) {
@@ -75,7 +78,7 @@ export async function updateConnection(project: Project, route: Route, given: Gi
 }
 
 export async function resetHealth(project: Project, connectionId: string): Promise<void> {
-  await project.health.reset(connectionId, { evenIfUnhealthy: true });
+  await project.health.reset(connectionId, { byHand: true });
 }
 
 async function claimingPair(project: Project, connection: Connection, write: () => Promise<void>): Promise<void> {

@@ -6,21 +6,17 @@ import { type Delivery, isRetryable, webhookId } from "../core/domain/delivery.t
 import { REDACTED, redact } from "../core/domain/headers.ts";
 import type { RequestHead } from "../core/domain/model.ts";
 import { found } from "../core/domain/refusal.ts";
+import { maskTokensInBody } from "../core/domain/token-mask.ts";
 import { type ShownEvent, show } from "../core/flow/search.ts";
 import { isoTime } from "../core/runtime/clock.ts";
 import type { ListedAttempt } from "../core/store/attempts.ts";
+import type { Blob } from "../core/store/bucket.ts";
 import { isProvisional } from "../core/store/intake.ts";
 import type { Project } from "../core/store/project.ts";
 import type { ProjectRole } from "./access.ts";
 import { masked } from "./masking.ts";
+import { MAX_REPLY_SIZE, replySize } from "./paging.ts";
 import type * as Schema from "./schemas/events.ts";
-
-/** Lambda returns at most 6 MB, and escapes our JSON once more. This leaves room for the base64 of a full body. */
-export const MAX_REPLY_SIZE = 5_700_000;
-
-export function replySize(value: unknown): number {
-  return Buffer.byteLength(JSON.stringify(JSON.stringify(value)));
-}
 
 export async function findEvent(project: Project, id: string): Promise<ShownEvent> {
   const entry = await project.events.entry(id);
@@ -54,9 +50,18 @@ export function presentEvent({ event, status }: ShownEvent): z.output<typeof Sch
   };
 }
 
-export function presentBody(bytes: Buffer): { body?: string; body_base64?: string } {
+/** The body of an event or a quarantined request, as this role may see it. */
+export async function bodyFor(role: ProjectRole, project: Project, item: { body: Blob }): Promise<Buffer> {
+  const body = await project.events.body(item);
+  return role === "viewer" ? maskTokensInBody(project.id, body) : body;
+}
+
+/** `beside` is the rest of the reply. If that leaves no room for the body, it can only be downloaded. */
+export function presentBody(bytes: Buffer, beside: unknown = null): { body?: string; body_base64?: string } {
+  const room = MAX_REPLY_SIZE - replySize(beside);
   const body = isUtf8(bytes) ? bytes.toString() : undefined;
-  return body !== undefined && replySize(body) <= MAX_REPLY_SIZE ? { body } : { body_base64: bytes.toString("base64") };
+  if (body !== undefined && replySize(body) <= room) return { body };
+  return (bytes.length * 4) / 3 <= room ? { body_base64: bytes.toString("base64") } : {};
 }
 
 /** Never under the sender's own type: a browser must not run what a stranger posted. */

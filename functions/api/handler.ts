@@ -8,14 +8,24 @@ export function createHandler(runtime: Runtime): LambdaHandler<APIGatewayProxyEv
   const serve = handle(createApp(runtime));
   return lambda<APIGatewayProxyEventV2, Result>(
     runtime,
-    (event) => serve(withoutUnreadableBody(event) as unknown as LambdaEvent) as Promise<Result>,
+    (event) => serve(forHono(event) as unknown as LambdaEvent) as Promise<Result>,
     () => ({ statusCode: 503, headers: { "content-type": "application/json" }, body: JSON.stringify(UNAVAILABLE) }),
   );
 }
 
-/** The Fetch API, which Hono builds on, throws at a GET that has a body. */
-function withoutUnreadableBody(event: APIGatewayProxyEventV2): APIGatewayProxyEventV2 {
-  return ["GET", "HEAD"].includes(event.requestContext.http.method) ? { ...event, body: undefined } : event;
+/** Blank values of these come from an unset variable, and must be refused and not taken as absent. */
+const NEVER_BLANK = ["idempotency-key", "x-hookrail-project", "x-hookrail-organisation"];
+
+/** Hono's adapter drops blank headers, and fails on a GET with a body or on another site's non-ASCII cookie. */
+function forHono(event: APIGatewayProxyEventV2): APIGatewayProxyEventV2 {
+  const blank = NEVER_BLANK.filter((name) => event.headers[name] === "").map((name) => [name, " "]);
+  const { cookie: _, ...headers } = event.headers;
+  return {
+    ...event,
+    headers: { ...headers, ...Object.fromEntries(blank) },
+    cookies: event.cookies?.filter((cookie) => /^[ -~]*$/.test(cookie)),
+    body: ["GET", "HEAD"].includes(event.requestContext.http.method) ? undefined : event.body,
+  };
 }
 
 export const handler = entryPoint("api", createHandler);

@@ -3,6 +3,13 @@ import type { Page } from "../core/store/table.ts";
 /** One call reads no more pages than this, however rarely its filter matches. */
 const MAX_PAGES = 20;
 
+/** Lambda returns at most 6 MB, and escapes our JSON once more. This leaves room for the base64 of a full body. */
+export const MAX_REPLY_SIZE = 6_000_000;
+
+export function replySize(value: unknown): number {
+  return Buffer.byteLength(JSON.stringify(JSON.stringify(value)));
+}
+
 /** Fills a page with the items that pass `keep`, which gives the form to list them in, or undefined. */
 export async function filteredPage<T extends { id: string }, Shown>(
   { cursor, limit }: { cursor?: string; limit: number },
@@ -11,13 +18,17 @@ export async function filteredPage<T extends { id: string }, Shown>(
 ): Promise<{ items: Shown[]; next_cursor: string | null }> {
   const items: Shown[] = [];
   let after = cursor;
+  let size = 0;
   for (let pages = 0; pages < MAX_PAGES; pages++) {
     const page = await read(after, 100);
     const shown = await Promise.all(page.items.map(keep));
     for (const [index, { id }] of page.items.entries()) {
       const item = shown[index];
-      if (item !== undefined && items.length === limit) return { items, next_cursor: after ?? null };
-      if (item !== undefined) items.push(item);
+      if (item !== undefined) {
+        size += replySize(item);
+        if (items.length === limit || size > MAX_REPLY_SIZE) return { items, next_cursor: after ?? null };
+        items.push(item);
+      }
       after = id;
     }
     after = page.next;

@@ -2,6 +2,7 @@
 import type { Context } from "hono";
 import type { z } from "zod";
 import { isId } from "../core/domain/ids.ts";
+import { maskTokens } from "../core/domain/token-mask.ts";
 import type { Runtime } from "../core/runtime/runtime.ts";
 import type { Organisation } from "../core/store/organisation.ts";
 import type { Pass } from "../core/store/passes.ts";
@@ -75,7 +76,11 @@ export async function serve(runtime: Runtime, route: Route, c: Context): Promise
   const result = await route.handle(call as never);
   if (result instanceof Response) return result;
   const status = successStatus(route);
-  return status === 204 ? c.body(null, status) : c.json(result, status);
+  if (status === 204) return c.body(null, status);
+  const { role, project } = granted as Partial<Granted<"viewer">>;
+  const json = JSON.stringify(result);
+  const shown = project && role === "viewer" ? maskTokens(project.id, json) : json;
+  return c.body(shown, status, { "content-type": "application/json" });
 }
 
 async function authorise(runtime: Runtime, { permission, sessionOnly }: Route, c: Context): Promise<object> {

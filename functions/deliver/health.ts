@@ -34,7 +34,7 @@ export async function noteFailure(project: Project, route: Route): Promise<void>
 export async function noteSuccess(project: Project, route: Route): Promise<void> {
   const { id, paused } = route.connection;
   const health = await project.health.get(id);
-  if (health?.failures && !(await project.health.reset(id))) {
+  if ((health?.failures || health?.alerted) && !(await project.health.reset(id))) {
     const alert = connectionAlert(project, "connection.recovered", route);
     await dispatch(project, await project.health.markRecovered(id, alert));
   }

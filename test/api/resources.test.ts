@@ -1,3 +1,4 @@
+import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { startGateway } from "../support/gateway.ts";
 import { HMAC_SOURCE, inParallel, range, retries, signed } from "../support/samples.ts";
@@ -135,4 +136,45 @@ test("the OpenAPI document is public and describes requests with the schemas tha
   expect(schema.required).toEqual(["name", "url"]);
   expect(JSON.stringify(schema.properties.timeout_seconds)).toContain('"maximum":30');
   expect(paths["/api/v1/events"].get.parameters.map(({ name }) => name)).toContain("on_connection");
+});
+
+test("a viewer cannot read, download or search out an ingest token that a body repeats", async () => {
+  const gateway = await startGateway();
+  const { source, receiver } = await gateway.wire({
+    source: HMAC_SOURCE,
+    respond: ({ text }, reply) => reply.end(text),
+  });
+  const [project] = await gateway.all("/projects");
+  const { api_key } = await gateway.post("/api_keys", { name: "Viewer", project_id: project.id, role: "viewer" });
+  const viewer = gateway.as({ authorization: `Bearer ${api_key.key}` });
+  const ping = JSON.stringify({ hook: { config: { url: source.url } } });
+  const paths = [];
+  for (const body of [ping, gzipSync(ping)]) {
+    const id = await gateway.send(source, body, { headers: signed(body) });
+    await gateway.delivery(id, { status: "succeeded" });
+    paths.push(`/events/${id}`, `/events/${id}/body`);
+  }
+  await gateway.ingest(source, ping);
+  const [{ id }] = await gateway.all("/quarantined_webhooks");
+  paths.push(`${paths[0]}/attempts`, `/quarantined_webhooks/${id}`, `/quarantined_webhooks/${id}/body`);
+
+  for (const path of paths) expect((await viewer.call("GET", path)).text, path).toContain("/ingest/[redacted]");
+  for (const list of ["/events", "/quarantined_webhooks"]) {
+    const guess = `${list}?q=${source.token.slice(0, 40)}`;
+    expect([(await viewer.all(guess)).length, (await gateway.all(guess)).length > 0]).toEqual([0, true]);
+  }
+  expect(receiver.texts()[0]).toBe(ping);
+});
+
+test("a blank project or idempotency key is refused, and another site's cookie does no harm", async () => {
+  const gateway = await startGateway();
+  const source = await gateway.source({ event_types: ["a"] });
+  const publish = (headers: object) =>
+    gateway.call("POST", `/sources/${source.id}/events`, { type: "a", data: 1 }, headers);
+  expect((await publish({ "x-hookrail-project": "" })).status).toBe(404);
+  expect((await publish({ "idempotency-key": "" })).status).toBe(422);
+
+  const first = await publish({ "idempotency-key": "k", cookie: "other=\xe6\x97\xa5" });
+  await gateway.patch(`/sources/${source.id}`, { event_types: ["b"] });
+  expect((await publish({ "idempotency-key": "k" })).body.event.id).toBe(first.body.event.id);
 });

@@ -71,7 +71,7 @@ test("the breaker holds events, probes with a different one each time at no cost
 });
 
 test("activation by hand resets the counters, and all that arrived meanwhile is delivered", async () => {
-  const { gateway, source, connection, receiver, trip } = await failing();
+  const { gateway, source, connection, receiver, alerts, trip } = await failing();
   await trip();
   for (const n of range(3)) await gateway.send(source, String(n));
   receiver.respond = () => 200;
@@ -79,6 +79,7 @@ test("activation by hand resets the counters, and all that arrived meanwhile is 
   expect(active).toMatchObject({ status: "active", consecutive_failures: 0, unhealthy_since: null });
   await receiver.received(13);
   expect(receiver.texts().slice(10)).toEqual(["0", "1", "2"]);
+  await expect.poll(alerts).toEqual(["connection.unhealthy", "connection.suspended", "connection.recovered"]);
 });
 
 test("a pause made by a person is never probed or lifted", async () => {

@@ -5,7 +5,7 @@
 const ROUTES = {
   public: ["GET /sign_in", "POST /invitations/lookup", "POST /session", "DELETE /session"],
   "signed_in person": ["GET /session", "PATCH /session"],
-  member: ["GET /organisation", "GET /projects", "GET /projects/{id}", "GET /retention"],
+  member: ["GET /organisation", "GET /projects", "GET /projects/{id}"],
   "member person": ["DELETE /organisation/membership"],
   viewer: [
     "GET /sources",
@@ -72,6 +72,7 @@ const ROUTES = {
     "DELETE /alert_webhook",
     "POST /alert_webhook/test",
     "GET /alert_mail",
+    "GET /retention",
     "PATCH /retention",
   ],
   "admin person": ["POST /organisations"],

@@ -2,15 +2,15 @@ import type { z } from "zod";
 import { found, invalid } from "../../core/domain/refusal.ts";
 import { type EventFilter, searchEvents } from "../../core/flow/search.ts";
 import {
+  bodyFor,
   download,
   findEvent,
-  MAX_REPLY_SIZE,
   presentAttempt,
   presentBody,
   presentDelivery,
   presentEvent,
-  replySize,
 } from "../event-views.ts";
+import { MAX_REPLY_SIZE, replySize } from "../paging.ts";
 import { route } from "../route.ts";
 import * as Schema from "../schemas/events.ts";
 
@@ -22,9 +22,13 @@ export const eventRoutes = [
     summary: "List events, newest first",
     query: Schema.EventQuery,
     reply: Schema.EventList,
-    async handle({ project, query }) {
+    async handle({ project, role, query }) {
       const { limit, cursor: after } = query;
-      const page = await searchEvents(project, filterOf(query), { after, limit, descending: true });
+      const page = await searchEvents(
+        project,
+        { ...filterOf(query), masksTokens: role === "viewer" },
+        { after, limit, descending: true },
+      );
       return { events: page.items.map(presentEvent), next_cursor: page.next ?? null };
     },
   }),
@@ -34,16 +38,16 @@ export const eventRoutes = [
     permission: "viewer",
     summary: "Read an event, with its body and deliveries",
     reply: Schema.EventDetailReply,
-    async handle({ project, id }) {
+    async handle({ project, role, id }) {
       const shown = await findEvent(project, id);
-      const [body, skips] = await Promise.all([project.events.body(shown.item), project.events.skips(shown.item)]);
+      const [body, skips] = await Promise.all([bodyFor(role, project, shown.item), project.events.skips(shown.item)]);
       // A replay can reach a connection that was skipped at first.
       const reached = new Set(shown.deliveries.map(({ connectionId }) => connectionId));
       const skipped = skips
         .filter(({ connectionId }) => !reached.has(connectionId))
         .map(({ connectionId, reason }) => ({ connection_id: connectionId, reason }));
-      const deliveries = shown.deliveries.map(presentDelivery);
-      return { event: { ...presentEvent(shown), ...presentBody(body), deliveries, skipped } };
+      const event = { ...presentEvent(shown), deliveries: shown.deliveries.map(presentDelivery), skipped };
+      return { event: { ...event, ...presentBody(body, event) } };
     },
   }),
   route({
@@ -52,8 +56,8 @@ export const eventRoutes = [
     permission: "viewer",
     summary: "Download an event's exact bytes",
     status: 200,
-    async handle({ project, id, c }) {
-      return download(c, id, await project.events.body(found(await project.events.get(id), "Event")));
+    async handle({ project, role, id, c }) {
+      return download(c, id, await bodyFor(role, project, found(await project.events.get(id), "Event")));
     },
   }),
   route({

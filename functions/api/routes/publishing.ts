@@ -72,10 +72,12 @@ async function publish(
   data: string,
   once?: Claim,
 ): Promise<{ eventId: string; isRepeat: boolean; view: BodyView }> {
-  if (source.eventTypes && !source.eventTypes.includes(labels.type)) {
+  const id = project.runtime.ids.log("evt");
+  const isUnlisted = source.eventTypes && !source.eventTypes.includes(labels.type);
+  // A repeat gets its first event even if the type has left the list since.
+  if (isUnlisted && !(once && (await project.claims.rival(once, id)))) {
     throw invalid("type", `is ${labels.type}, which is not among the source's event_types`);
   }
-  const id = project.runtime.ids.log("evt");
   const body = Buffer.from(
     `{"type":${JSON.stringify(labels.type)},"timestamp":"${isoTime(timeOf(id))}","data":${data}}`,
   );

@@ -8,7 +8,8 @@ import { DAY } from "../../core/runtime/clock.ts";
 import { claimOn } from "../../core/store/claims.ts";
 import type { Project } from "../../core/store/project.ts";
 import { type QuarantineItem, quarantinedOf } from "../../core/store/quarantine.ts";
-import { download, findEvent, presentBody, presentEvent, presentRequest } from "../event-views.ts";
+import type { ProjectRole } from "../access.ts";
+import { bodyFor, download, findEvent, presentBody, presentEvent, presentRequest } from "../event-views.ts";
 import { route } from "../route.ts";
 import * as Schema from "../schemas/events.ts";
 import { filterOf } from "./events.ts";
@@ -24,7 +25,7 @@ export const quarantineRoutes = [
     summary: "List refused requests, newest first",
     query: Schema.QuarantineQuery,
     reply: Schema.QuarantineList,
-    handle: ({ project, query }) => search(project, query),
+    handle: ({ project, role, query }) => search(project, role, query),
   }),
   route({
     methods: ["GET"],
@@ -32,9 +33,9 @@ export const quarantineRoutes = [
     permission: "viewer",
     summary: "Read a refused request",
     reply: Schema.QuarantinedReply,
-    async handle({ project, id }) {
+    async handle({ project, role, id }) {
       const item = await find(project, id);
-      return { quarantined_webhook: { ...present(item), ...presentBody(await project.events.body(item)) } };
+      return { quarantined_webhook: { ...present(item), ...presentBody(await bodyFor(role, project, item)) } };
     },
   }),
   route({
@@ -43,7 +44,7 @@ export const quarantineRoutes = [
     permission: "viewer",
     summary: "Download a refused request's exact bytes",
     status: 200,
-    handle: async ({ project, id, c }) => download(c, id, await project.events.body(await find(project, id))),
+    handle: async ({ project, role, id, c }) => download(c, id, await bodyFor(role, project, await find(project, id))),
   }),
   route({
     methods: ["POST"],
@@ -81,6 +82,7 @@ async function release(project: Project, item: QuarantineItem): Promise<string> 
 
 async function search(
   project: Project,
+  role: ProjectRole,
   query: z.output<typeof Schema.QuarantineQuery>,
 ): Promise<z.output<typeof Schema.QuarantineList>> {
   const { from = 0, to, sourceId, text } = filterOf(query);
@@ -93,7 +95,7 @@ async function search(
     const isSpent = examined > 0 && (examined >= SEARCH_BUDGET.records || project.now() > deadline);
     const isMatch =
       [undefined, item.sourceId].includes(sourceId) &&
-      (text === undefined || bodyContains(await project.events.body(item), text));
+      (text === undefined || bodyContains(await bodyFor(role, project, item), text));
     if (isSpent || (isMatch && list.length === query.limit))
       return { quarantined_webhooks: list, next_cursor: last ?? null };
     if (isMatch) list.push(present(item));

@@ -6,7 +6,7 @@ export const retentionRoutes = [
   route({
     methods: ["GET"],
     path: "/retention",
-    permission: "member",
+    permission: "admin",
     summary: "Read how long the organisation keeps events",
     reply: Schema.RetentionReply,
     async handle({ organisation }) {

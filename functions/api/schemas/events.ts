@@ -57,7 +57,10 @@ const Request = {
 
 const Body = {
   body: z.string().optional().describe("Present if the body is UTF-8 text that fits in a reply."),
-  body_base64: z.string().optional().describe("Present otherwise."),
+  body_base64: z
+    .string()
+    .optional()
+    .describe("Present otherwise, unless thousands of deliveries leave no room for it."),
 };
 
 export const Delivery = z.object({

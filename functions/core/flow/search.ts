@@ -3,6 +3,7 @@ import { type Delivery, type DeliveryStatus, eventStatus, isFinished, shownStatu
 import type { Event, EventStatus } from "../domain/event.ts";
 import { timeOf } from "../domain/ids.ts";
 import type { Route } from "../domain/model.ts";
+import { maskTokensInBody } from "../domain/token-mask.ts";
 import { SECOND } from "../runtime/clock.ts";
 import { type Entry, type EventItem, eventOf } from "../store/events.ts";
 import { isProvisional } from "../store/intake.ts";
@@ -16,6 +17,8 @@ export interface EventFilter {
   tenant?: string;
   /** A substring of the body, in any letter case. */
   text?: string;
+  /** Searches the body as a viewer sees it, so that guesses cannot spell out a token. */
+  masksTokens?: boolean;
   from?: number;
   to?: number;
   connectionId?: string;
@@ -62,7 +65,7 @@ export async function searchEvents(
   filter: EventFilter,
   { after, limit, descending }: { after?: string; limit: number; descending?: boolean },
 ): Promise<{ items: ShownEvent[]; next?: string }> {
-  const { from: earliest, to: latest, ...criteria } = filter;
+  const { from: earliest, to: latest, masksTokens: _, ...criteria } = filter;
   const arrival = filter.eventId === undefined ? undefined : timeOf(filter.eventId);
   const from = Math.max(earliest ?? 0, arrival ?? 0);
   const to = arrival === undefined ? latest : Math.min(latest ?? arrival, arrival);
@@ -104,8 +107,13 @@ async function matches(project: Project, shown: ShownEvent, filter: EventFilter)
     agrees(filter.type, event.type) &&
     agrees(filter.tenant, event.tenant) &&
     (filter.connectionId === undefined || deliveries.some((delivery) => matchesDelivery(filter, delivery))) &&
-    (filter.text === undefined || bodyContains(await project.events.body(shown.item), filter.text))
+    (filter.text === undefined || bodyContains(await searchable(project, shown, filter), filter.text))
   );
+}
+
+async function searchable(project: Project, { item }: ShownEvent, { masksTokens }: EventFilter): Promise<Buffer> {
+  const body = await project.events.body(item);
+  return masksTokens ? maskTokensInBody(project.id, body) : body;
 }
 
 function agrees(wanted: string | undefined, actual: string | undefined): boolean {

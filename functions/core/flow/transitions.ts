@@ -31,7 +31,8 @@ export function claim(project: Project, delivery: Delivery, lease = LEASE): Prom
 
 export function renewClaim(project: Project, claimed: Delivery): Promise<unknown> {
   return project.table.update(claimed, {
-    expression: "SET #leaseUntil = :until",
+    // A listener's attempt can last as long as a breakpoint, which must not look like overdue work.
+    expression: `SET #leaseUntil = :until${claimed.pulled ? ", #dueAt = :until" : ""}`,
     condition: "#leaseId = :id",
     values: { ":until": project.now() + LEASE, ":id": claimed.leaseId },
   });

@@ -10,6 +10,8 @@ export interface Health extends Carrier {
   failures: number;
   firstFailureAt?: number;
   unhealthySince?: number;
+  /** People were told that it is unhealthy, and not yet that it has recovered. A reset by hand leaves this. */
+  alerted?: true;
 }
 
 export const UNHEALTHY_AFTER = 5;
@@ -42,27 +44,27 @@ export class Healths {
   markUnhealthy(connectionId: string, since: number, alert: Item): Promise<Health | undefined> {
     const { set, values } = this.#carrying(connectionId, alert);
     return this.#update(connectionId, {
-      expression: `SET #unhealthySince = :since, ${set}`,
+      expression: `SET #unhealthySince = :since, #alerted = :yes, ${set}`,
       condition: "attribute_not_exists(#unhealthySince) AND #failures >= :threshold",
-      values: { ...values, ":since": since, ":threshold": UNHEALTHY_AFTER },
+      values: { ...values, ":since": since, ":yes": true, ":threshold": UNHEALTHY_AFTER },
     });
   }
 
-  /** Undefined unless it was unhealthy. */
+  /** Undefined unless people are waiting to hear that. */
   markRecovered(connectionId: string, alert: Item): Promise<Health | undefined> {
     const { set, values } = this.#carrying(connectionId, alert);
     return this.#update(connectionId, {
-      expression: `SET #failures = :zero, ${set} REMOVE #firstFailureAt, #unhealthySince`,
-      condition: "attribute_exists(#unhealthySince)",
+      expression: `SET #failures = :zero, ${set} REMOVE #firstFailureAt, #unhealthySince, #alerted`,
+      condition: "attribute_exists(#alerted)",
       values: { ...values, ":zero": 0 },
     });
   }
 
-  /** Undefined if there was nothing to reset, or if it is unhealthy and `evenIfUnhealthy` is not set. */
-  reset(connectionId: string, { evenIfUnhealthy = false } = {}): Promise<Health | undefined> {
+  /** Undefined if there was nothing to reset, or if a recovery is to be announced and `byHand` is not set. */
+  reset(connectionId: string, { byHand = false } = {}): Promise<Health | undefined> {
     return this.#update(connectionId, {
       expression: "SET #failures = :zero REMOVE #firstFailureAt, #unhealthySince",
-      condition: `#failures > :zero${evenIfUnhealthy ? "" : " AND attribute_not_exists(#unhealthySince)"}`,
+      condition: `#failures > :zero${byHand ? "" : " AND attribute_not_exists(#alerted)"}`,
       values: { ":zero": 0 },
     });
   }
