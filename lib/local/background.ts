@@ -40,10 +40,14 @@ export function startBackground(services: Services, platform: Platform, invoke: 
 /** Watches the clock instead of setting a timer, so that a laptop that slept through a run makes up for it. */
 async function repeat(clock: Clock, ms: number, stopping: AbortSignal, chore: () => Promise<unknown>): Promise<void> {
   let last = Number.NEGATIVE_INFINITY;
+  let gap = ms;
   while (!stopping.aborted) {
-    if (Math.abs(clock.now() - last) >= ms) {
+    if (Math.abs(clock.now() - last) >= gap) {
       last = clock.now();
+      const startedAt = performance.now();
       await chore();
+      // Chores share the process with deliveries, so one that has become costly runs half as often.
+      gap = performance.now() - startedAt > ms / 25 ? 2 * ms : ms;
     }
     await setTimeout(TICK);
   }

@@ -8,6 +8,8 @@ import { StartupError } from "./startup-error.ts";
 
 interface Level {
   open(): Promise<void>;
+  get(key: string, done: (error: null, value: unknown) => void): void;
+  getSync(key: string): unknown;
   values(range: object): AsyncIterable<unknown>;
   createValueStream(range: object): Readable;
   batch(operations: object[], done: (error?: Error) => void): void;
@@ -70,6 +72,8 @@ export async function startDynalite(path: string, dataDir: string): Promise<List
       `Another Hookrail is already using the data folder ${dataDir}. Stop it, or set HOOKRAIL_DATA_DIR to another folder.`,
     );
   }
+  // Every call reads the table's description and then its items. A trip to another thread costs more than the read.
+  level.get = (key, done) => void setImmediate(done, null, level.getSync(key));
   // Its listener rethrows, so a client that hung up halfway through a request would end the process.
   server.on("request", (request) => request.removeAllListeners("error"));
   const drain = drainer(server);

@@ -120,7 +120,7 @@ export async function startGateway({
 
     items,
 
-    /** Runs the sweeper now. It also runs by itself every three seconds. */
+    /** Runs the sweeper now. It also runs by itself every few seconds. */
     sweep: () => sweep(running.host.runtime),
 
     /** Waits until no work is due, claimed or in a lane. Whatever waits for a later time must be skipped to first. */
