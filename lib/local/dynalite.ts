@@ -7,7 +7,7 @@ import { type Listening, listen } from "./listen.ts";
 import { StartupError } from "./startup-error.ts";
 
 interface Level {
-  open(): Promise<void>;
+  open(options: object): Promise<void>;
   get(key: string, done: (error: null, value: unknown) => void): void;
   getSync(key: string): unknown;
   values(range: object): AsyncIterable<unknown>;
@@ -65,7 +65,8 @@ export async function startDynalite(path: string, dataDir: string): Promise<List
   // dynalite's own streams never close their iterators, so each query would leak one.
   level.createValueStream = (range) => Readable.from(level.values(range));
   try {
-    await level.open();
+    // LevelDB maps each open file into memory, so by default the process would grow with the table.
+    await level.open({ maxOpenFiles: 74 });
   } catch (error) {
     if ((error as { cause?: { code?: string } }).cause?.code !== "LEVEL_LOCKED") throw error;
     throw new DataFolderInUse(

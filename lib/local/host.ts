@@ -1,6 +1,7 @@
 /** The whole gateway in one process: the real handlers, on embedded services. */
 import { createServer, type RequestListener } from "node:http";
 import { setTimeout } from "node:timers/promises";
+import { setFlagsFromString } from "node:v8";
 import { systemClock } from "../../functions/core/runtime/clock.ts";
 import { type Platform, resolveWithDns } from "../../functions/core/runtime/platform.ts";
 import { createRuntime, type Runtime } from "../../functions/core/runtime/runtime.ts";
@@ -37,6 +38,8 @@ export type AdaptPlatform = (platform: Platform, user: FunctionName | "host") =>
 const GITHUB_SECRET_ID = "hookrail/github";
 
 export async function startHost(options: HostOptions, adapt: AdaptPlatform = (platform) => platform): Promise<Host> {
+  // On a large machine V8 would let garbage pile up to four times the live heap.
+  setFlagsFromString("--heap-growing-percent=100");
   const services = await startServices(options.dataDir);
   const [stopping, stopped] = [new AbortController(), new AbortController()];
   const busy = new Set<Promise<unknown>>();
