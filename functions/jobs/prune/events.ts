@@ -1,5 +1,5 @@
 import pMap from "p-map";
-import { type Delivery, isFinished } from "../../core/domain/delivery.ts";
+import { isFinished } from "../../core/domain/delivery.ts";
 import { timeOf } from "../../core/domain/ids.ts";
 import { shownUntil } from "../../core/domain/tally.ts";
 import { HOUR, isoTime, windowStart } from "../../core/runtime/clock.ts";
@@ -82,13 +82,8 @@ async function remove(project: Project, entries: Entry[]): Promise<void> {
   const detailsOf = ({ item }: Entry): Promise<Key[]> =>
     Array.fromAsync(project.table.walk(detailKey(project, item.sk).pk), keyOf);
 
-  const detailed = entries.filter(({ item, deliveries }) => item.fannedOut || deliveries.some(mayHaveDetails));
+  const detailed = entries.filter(({ item, deliveries }) => item.fannedOut || deliveries.some(hasAttemptItems));
   await removeAll((await pMap(detailed, detailsOf, AT_ONCE)).flat());
   await removeAll(entries.flatMap(({ deliveries }) => deliveries));
   await removeAll(entries.map(({ item }) => item));
-}
-
-/** An attempt is stored before its delivery shows it, so one that ended without showing it may have left it behind. */
-function mayHaveDetails(delivery: Delivery): boolean {
-  return hasAttemptItems(delivery) || delivery.status === "cancelled" || delivery.faults !== undefined;
 }
