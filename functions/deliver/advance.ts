@@ -1,7 +1,7 @@
 /** Takes one unfinished, unclaimed delivery as far as it can go now: cancelled, parked, or attempted. */
-import { type Delivery, isVoid } from "../core/domain/delivery.ts";
+import { type Delivery, isInHoldLane, isVoid } from "../core/domain/delivery.ts";
 import { timeOf } from "../core/domain/ids.ts";
-import { holdLane, paceLane, parseLane } from "../core/domain/lane.ts";
+import { holdLane, paceLane } from "../core/domain/lane.ts";
 import type { Destination } from "../core/domain/model.ts";
 import { barredReason } from "../core/domain/routing.ts";
 import { LANDING_TIME } from "../core/flow/intake.ts";
@@ -93,8 +93,8 @@ async function waitFor(project: Project, delivery: Delivery, destination: Destin
 }
 
 /** A held backlog sends one request at a time and must keep its order, so it waits where it is. */
-function isPacedByItsLane({ parkedIn }: Delivery, destination: Destination): boolean {
-  return parkedIn !== undefined && (parkedIn === paceLane(destination.id) || parseLane(parkedIn).type === "hold");
+function isPacedByItsLane(delivery: Delivery, destination: Destination): boolean {
+  return delivery.parkedIn === paceLane(destination.id) || isInHoldLane(delivery);
 }
 
 /** Ingest writes an event and its deliveries at once. If the event's write failed, the sender was told so. */

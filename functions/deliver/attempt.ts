@@ -1,11 +1,10 @@
 /** One attempt, from its claim to its record. */
-import { type Attempt, type Delivery, webhookId } from "../core/domain/delivery.ts";
+import { type Attempt, type AttemptDetails, type Delivery, isInHoldLane, webhookId } from "../core/domain/delivery.ts";
 import type { Event } from "../core/domain/event.ts";
-import { parseLane } from "../core/domain/lane.ts";
 import type { Route } from "../core/domain/model.ts";
 import { nextWait, parseRetryAfter } from "../core/domain/retry-policy.ts";
 import { whileRenewing } from "../core/flow/lease.ts";
-import { finishing, record, release, renewClaim, waitingUntil } from "../core/flow/transitions.ts";
+import { finishing, followUp, record, release, renewClaim, waitingUntil } from "../core/flow/transitions.ts";
 import { admitReply } from "../core/outbound/bot-reply.ts";
 import { enclose, replyRecord } from "../core/outbound/envelope.ts";
 import { preparePayload } from "../core/outbound/prepare.ts";
@@ -28,7 +27,7 @@ export interface Claimed {
 }
 
 interface Outcome {
-  details: Omit<Attempt, "number" | "status" | "destinationId">;
+  details: AttemptDetails;
   reply?: Reply;
 }
 
@@ -48,7 +47,7 @@ async function sendAndRecord(project: Project, job: Claimed): Promise<Delivery |
     error instanceof SandboxBusyError ? error : Promise.reject(error),
   );
   if (outcome instanceof SandboxBusyError) return postpone(project, claimed, event);
-  if (!outcome) return release(project, claimed, { status: isHeld(claimed) ? "held" : "pending" });
+  if (!outcome) return release(project, claimed, { status: isInHoldLane(claimed) ? "held" : "pending" });
 
   const { failure } = outcome.details;
   const next = nextState(project, job, outcome);
@@ -74,7 +73,7 @@ async function exchange(project: Project, { route, item, event, claimed }: Claim
   const preparedAt = project.now();
   // A held backlog must keep its order, so it waits for the sandbox however long that takes.
   const prepare = (): ReturnType<typeof preparePayload> =>
-    preparePayload(project, route, event, body, AbortSignal.timeout(timeout), { canPostpone: !isHeld(claimed) });
+    preparePayload(project, route, event, body, AbortSignal.timeout(timeout), { canPostpone: !isInHoldLane(claimed) });
   // A hanging refetch occupies a worker as a hanging destination does. A slow transform is the sandbox's business.
   const payload = await (route.connection.refetch ? watchingForSlowness(project, destination, prepare) : prepare());
   if ("code" in payload) return { details: { at: preparedAt, requestHeaders: {}, failure: payload } };
@@ -98,17 +97,12 @@ async function exchange(project: Project, { route, item, event, claimed }: Claim
   });
 }
 
-function isHeld({ parkedIn }: Delivery): boolean {
-  return parkedIn !== undefined && parseLane(parkedIn).type === "hold";
-}
-
 /** Frees the worker, and uses no attempt. The wait grows with the event's age, so a long backlog does not churn. */
 async function postpone(project: Project, claimed: Delivery, event: Event): Promise<undefined> {
   const now = project.now();
   const longest = Math.min(now - event.receivedAt, POSTPONE.most);
   const time = now + POSTPONE.least + Math.round(Math.random() * longest);
-  const waiting = await release(project, claimed, waitingUntil(project, claimed, time));
-  if (waiting) await bestEffort(project.runtime, project.runtime.queues.sendAt("deliveries", waiting, time));
+  await followUp(project, await release(project, claimed, waitingUntil(project, claimed, time)));
   return undefined;
 }
 

@@ -1,6 +1,5 @@
 /** A fault of ours uses no attempt and leaves the connection's health alone. */
-import type { Delivery } from "../core/domain/delivery.ts";
-import { parseLane } from "../core/domain/lane.ts";
+import { type Delivery, isInHoldLane } from "../core/domain/delivery.ts";
 import { finishing, move, waitingUntil } from "../core/flow/transitions.ts";
 import { DAY, HOUR, MINUTE, SECOND } from "../core/runtime/clock.ts";
 import { reportFault } from "../core/runtime/runtime.ts";
@@ -33,8 +32,9 @@ export async function recordFault(project: Project, known: Delivery, error: unkn
   }
   // A fault while looking at a retry that is not due yet must not bring that retry forward.
   const nextAttemptAt = Math.max(now + Math.min(SECOND * 2 ** faults.count, LONGEST_WAIT), delivery.nextAttemptAt ?? 0);
-  const isHeld = delivery.parkedIn !== undefined && parseLane(delivery.parkedIn).type === "hold";
   const wait =
-    isHeld && faults.count <= HOLDS_ITS_PLACE ? { nextAttemptAt } : waitingUntil(project, delivery, nextAttemptAt);
+    isInHoldLane(delivery) && faults.count <= HOLDS_ITS_PLACE
+      ? { nextAttemptAt }
+      : waitingUntil(project, delivery, nextAttemptAt);
   await move(project, delivery, { ...wait, status: "errored", faults });
 }

@@ -43,7 +43,6 @@ export type SignInReply = z.output<typeof Sessions.SignInReply>;
 export type Organisation = Session["organisations"][number];
 export type Project = z.output<typeof Teams.Project>;
 export type Member = z.output<typeof Teams.Member>;
-export type MemberInput = z.input<typeof Teams.MemberUpdate>;
 export type Invitation = z.output<typeof Teams.Invitation>;
 export type InvitationLookupReply = z.output<typeof Teams.InvitationLookupReply>;
 export type ApiKey = z.output<typeof Teams.ApiKey>;

@@ -1,10 +1,10 @@
 /** What `hookrail listen` calls. None of these waits: a Lambda that waits costs more than one that is asked again. */
 import type { z } from "zod";
-import type { Delivery, Failure } from "../../core/domain/delivery.ts";
+import type { AttemptDetails, Delivery, Failure } from "../../core/domain/delivery.ts";
 import type { Route } from "../../core/domain/model.ts";
 import { found, invalid } from "../../core/domain/refusal.ts";
 import { LEASE } from "../../core/flow/lease.ts";
-import { conclude, type Details, giveBack, type Pulled, pull } from "../../core/flow/pull.ts";
+import { conclude, giveBack, type Pulled, pull } from "../../core/flow/pull.ts";
 import { renewClaim } from "../../core/flow/transitions.ts";
 import { replyRecord } from "../../core/outbound/envelope.ts";
 import { isoTime, SECOND } from "../../core/runtime/clock.ts";
@@ -131,7 +131,7 @@ function present(project: Project, { destination }: Route, pulled: Pulled): z.ou
   return { state: "claimed", event, claim: { ticket, ...limits, method, headers, body_base64: encoded, transformed } };
 }
 
-function detailsOf(ticket: Ticket, result: Result): Details {
+function detailsOf(ticket: Ticket, result: Result): AttemptDetails {
   const { at, requestHeaders, transformedHeaders, bodyDigest } = ticket;
   const { response_status: status, response_body_base64: answer = "", sent_body_base64: sent = "" } = result;
   if (bodyDigest && sha256(sent) !== bodyDigest) throw invalid("sent_body_base64", "must be the body of the claim");

@@ -6,6 +6,8 @@ import { sha256 } from "../runtime/vault.ts";
 import type { Item } from "../store/item.ts";
 import type { Event, EventStatus } from "./event.ts";
 import type { Headers } from "./headers.ts";
+import { bare } from "./ids.ts";
+import { parseLane } from "./lane.ts";
 import type { Latency } from "./latency.ts";
 import type { Connection } from "./model.ts";
 
@@ -96,6 +98,13 @@ export interface Attempt {
   secrets?: string[];
 }
 
+/** What making an attempt yields. The rest follows from its delivery. */
+export type AttemptDetails = Omit<Attempt, "number" | "status" | "destinationId">;
+
+export function isInHoldLane({ parkedIn }: Delivery): boolean {
+  return parkedIn !== undefined && parseLane(parkedIn).type === "hold";
+}
+
 export function isFinished({ status }: Pick<Delivery, "status">): boolean {
   return status === "succeeded" || status === "dead" || status === "cancelled";
 }
@@ -116,7 +125,7 @@ export function isRetryable(delivery: Delivery): boolean {
 }
 
 export function positionOf(delivery: Delivery): string {
-  return delivery.position ?? delivery.eventId.slice(4);
+  return delivery.position ?? bare(delivery.eventId);
 }
 
 export function webhookId({ eventId, connectionId, run }: Delivery): string {

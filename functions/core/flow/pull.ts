@@ -2,7 +2,7 @@
  * A listener's side of a delivery. It claims the head of its lane, sends it from its own machine, and reports back.
  * Neither health nor alerts hear of it.
  */
-import { type Attempt, type Delivery, isLeased, waitsInOrder } from "../domain/delivery.ts";
+import { type Attempt, type AttemptDetails, type Delivery, isLeased, waitsInOrder } from "../domain/delivery.ts";
 import type { Event } from "../domain/event.ts";
 import { pullLane } from "../domain/lane.ts";
 import type { Route } from "../domain/model.ts";
@@ -20,8 +20,6 @@ export type Pulled =
   | { state: "claimed"; event: Event; claimed: Delivery; envelope: Envelope }
   /** Its transform or refetch failed, so there is nothing to send. The attempt is recorded. */
   | { state: "failed"; event: Event; error: string };
-
-export type Details = Omit<Attempt, "number" | "status" | "destinationId">;
 
 /**
  * The sort key of a copy of the entry whose turn it is. It sorts first, so an earlier event that lands late waits
@@ -89,7 +87,7 @@ export function conclude(
   { destination }: Route,
   event: Event,
   claimed: Delivery,
-  details: Details,
+  details: AttemptDetails,
 ): Promise<Delivery | undefined> {
   const status = details.failure ? "dead" : "succeeded";
   const replay = claimed.run > 0 || undefined;

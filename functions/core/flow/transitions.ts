@@ -15,8 +15,8 @@ type Change = Partial<Delivery>;
 const NO_LEASE = { leaseId: undefined, leaseUntil: undefined };
 
 /** Mostly leaves the index key alone, which saves two writes: the sweeper's hints bounce off the lease until it ends. */
-export function claim(project: Project, delivery: Delivery, lease = LEASE): Promise<Delivery | undefined> {
-  const leaseUntil = project.now() + lease;
+export function claim(project: Project, delivery: Delivery): Promise<Delivery | undefined> {
+  const leaseUntil = project.now() + LEASE;
   const dueAt = delivery.dueAt && Math.min(delivery.dueAt, leaseUntil);
   const claims = (delivery.claims ?? 0) + 1;
   return project.table.replace({
@@ -120,7 +120,8 @@ export async function park(
   await project.table.replace({ ...delivery, ...NO_LEASE, ...NOT_DUE, status, parkedIn: lane });
 }
 
-async function followUp(project: Project, delivery: Delivery | undefined): Promise<void> {
+/** Hints at a delivery that was just left due, or settles one that has finished. */
+export async function followUp(project: Project, delivery: Delivery | undefined): Promise<void> {
   const { runtime } = project;
   if (delivery?.dueAt === undefined) return;
   await bestEffort(

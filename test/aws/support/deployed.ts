@@ -26,8 +26,6 @@ const PSEUDO = { "AWS::Region": REGION, "AWS::AccountId": ACCOUNT, "AWS::Partiti
 /** `HookrailMessagingjobsDeadB161B490` is `MessagingjobsDead`. */
 const shortName = (logicalId: string) => logicalId.replace(/^Hookrail|[0-9A-F]{8}$/g, "");
 
-export type Deployed = ReturnType<typeof deployed>;
-
 /** `override` may replace the attributes of a resource; `named` makes them for another name. */
 export function deployed(template, override = (_resource: { name: string; type: string; named }) => undefined) {
   function attribute(logicalId: string, key: string) {
