@@ -23,6 +23,10 @@ test("a sound gateway fails no check, the slow one included, and keeps only what
   const longRetry = async () =>
     (await gateway.items()).find(({ nextAttemptAt }) => nextAttemptAt > gateway.clock.now() + 15 * MINUTE);
   await expect.poll(longRetry, { timeout: 240_000, interval: 1000 }).toBeDefined();
+  // The doctor must have read the retry's time first. That takes it two calls, after one that may be under way.
+  const calls = () => gateway.logs.filter(({ message }) => message === "request").length;
+  const before = calls();
+  await expect.poll(calls).toBeGreaterThanOrEqual(before + 3);
   gateway.clock.advanceTo((await longRetry()).nextAttemptAt + 1000);
 
   const { code, stdout } = await doctor.exited;

@@ -1,7 +1,7 @@
 /** The queues, the workers and Scheduler. The sweeper hides a fault in any of them, so lateness is what gives it away. */
 import { MINUTE, SECOND } from "../../../functions/core/runtime/clock.ts";
 import { HINT_GRACE } from "../../../functions/core/store/item.ts";
-import type { Attempt, Bench } from "./bench.ts";
+import type { Attempt } from "./bench.ts";
 import { type Check, fail, pass, skipped, warn } from "./check.ts";
 import { BINARY, EVERY_BYTE } from "./ingest.ts";
 
@@ -19,6 +19,7 @@ const PICKY = `function transform(request) {
 
 const FAILING = { body: '{"fail":true}' };
 const WORKERS = "Read the deliver function's log, and check that its queue triggers are enabled.";
+const NO_ATTEMPT = fail("An event was stored, but no attempt followed in two minutes.", WORKERS);
 
 export const delivery: Check = {
   name: "delivery",
@@ -26,7 +27,7 @@ export const delivery: Check = {
   async run(bench) {
     const id = await bench.send(await bench.relay(), { body: EVERY_BYTE, headers: BINARY });
     const [attempt] = await bench.attempts(id, 1, PATIENCE);
-    if (!attempt) return fail("An event was stored, but no attempt followed in two minutes.", WORKERS);
+    if (!attempt) return NO_ATTEMPT;
     if (attempt.error) {
       return fail(`A delivery failed: ${attempt.error}`, "In a VPC, the functions need a route to the internet.");
     }
@@ -75,12 +76,16 @@ export const scheduler: Check = {
   async run(bench) {
     if (!bench.options.slow) return skipped("A retry through Scheduler takes about 18 minutes.", "Add --slow.");
     const id = await bench.send(await bench.relay(failingEvery(16 * 60, 2)), FAILING);
-    const dueAt = await retryTime(bench, id);
+    const [first] = await bench.attempts(id, 1, PATIENCE);
+    if (!first) return NO_ATTEMPT;
+    const dueAt = (await bench.event(id)).deliveries[0]?.next_attempt_at;
+    if (!dueAt)
+      return warn("The retry's time had passed before it could be read.", "Run it again, and keep this machine awake.");
     const [, retry] = await bench.attempts(id, 2, 22 * MINUTE);
     const advice =
       "Look for a fault in the deliver function's log, and for messages in the schedules' dead-letter queue.";
     if (!retry) return fail("A retry that was due after 16 minutes never ran.", advice);
-    const late = Date.parse(retry.attempted_at) - dueAt;
+    const late = Date.parse(retry.attempted_at) - Date.parse(dueAt);
     // Scheduler may take a minute to fire, and the sweeper waits that long and its usual grace.
     if (late < MINUTE + HINT_GRACE) return pass(`A retry after 16 minutes ran within ${seconds(late)} of its time.`);
     return warn(`A retry ran ${seconds(late)} late, so it was the sweeper that found it, and not Scheduler.`, advice);
@@ -89,11 +94,6 @@ export const scheduler: Check = {
 
 function failingEvery(interval: number, attempts: number): object {
   return { transformation: PICKY, retry_policy: { strategy: "linear", interval, max_attempts: attempts } };
-}
-
-async function retryTime(bench: Bench, eventId: string): Promise<number> {
-  await bench.attempts(eventId, 1, PATIENCE);
-  return Date.parse((await bench.event(eventId)).deliveries[0]?.next_attempt_at ?? "");
 }
 
 function gaps(attempts: Attempt[]): number[] {
