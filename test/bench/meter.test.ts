@@ -64,6 +64,13 @@ test("a batch of reads rounds each key, found or not, and a query rounds once", 
   expect(await call("Query", { IndexName: "due" }, { Items: [] })).toEqual({ reads: 0.5 });
 });
 
+test("a query with a projection is billed by the whole items", async () => {
+  const call = metered();
+  await call("PutItem", { Item: item("a", 9000) });
+  const input = { ConsistentRead: true, ProjectionExpression: "pk, sk" };
+  expect(await call("Query", input, { Items: [key("a")] })).toEqual({ reads: 3 });
+});
+
 test("SQS bills a batch as one request for each 64 KB, and empty receives are left to the idle bill", async () => {
   const call = metered();
   const Entries = Array(10).fill({ MessageBody: "hint" });

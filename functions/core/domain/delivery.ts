@@ -141,7 +141,7 @@ export function shownStatus(delivery: Delivery, connection: Connection | undefin
 }
 
 /** How a delivery counts in metrics: by its latest attempt, and not at all if it was cancelled before any. */
-export function outcomeOf(delivery: Delivery): "delivered" | "failed" | "pending" | undefined {
+export function outcomeOf(delivery: Pick<Delivery, "status" | "last">): "delivered" | "failed" | "pending" | undefined {
   if (delivery.last?.ok === false || delivery.status === "dead") return "failed";
   if (!isFinished(delivery)) return "pending";
   return delivery.last && "delivered";

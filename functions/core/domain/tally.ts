@@ -1,6 +1,6 @@
 /** What metrics know of a set of events. Tallies add up, so an hour is the sum of its slices and a day of its hours. */
 import { DAY, HOUR, windowStart } from "../runtime/clock.ts";
-import type { Entry } from "../store/events.ts";
+import type { Outline } from "../store/events.ts";
 import { isProvisional } from "../store/intake.ts";
 import { outcomeOf } from "./delivery.ts";
 import { addLatency, type Latency, sampleCount } from "./latency.ts";
@@ -36,7 +36,7 @@ export function emptyTally(): Tally {
 }
 
 /** Adds one event to `tally`, in place. */
-export function countEvent(tally: Tally, { deliveries, intake }: Pick<Entry, "deliveries" | "intake">): void {
+export function countEvent(tally: Tally, { deliveries, intake }: Omit<Outline, "item">): void {
   if (isProvisional(intake)) return;
   tally.events++;
   for (const delivery of deliveries) {

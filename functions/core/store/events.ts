@@ -31,6 +31,18 @@ export interface Entry {
   intake?: Intake;
 }
 
+const OUTLINE = {
+  delivery: ["connectionId", "status", "last", "latency", "pulled"],
+  intake: ["once", "verdict"],
+} as const;
+
+/** What metrics need of an entry. */
+export interface Outline {
+  item: Key;
+  deliveries: Pick<Delivery, (typeof OUTLINE.delivery)[number]>[];
+  intake?: Pick<Intake, (typeof OUTLINE.intake)[number]>;
+}
+
 export interface Span {
   /** Arrival times, inclusive. */
   from?: number;
@@ -100,9 +112,19 @@ export class Events {
   }
 
   /** The log in order of arrival, merged from its partitions. `expected` is about how many the caller will take. */
-  async *walk(span: Span, expected = 400): AsyncGenerator<Entry> {
+  walk(span: Span, expected = 400): AsyncGenerator<Entry> {
+    return this.#merge(span, expected);
+  }
+
+  /** The same walk, without the bodies and heads that make up most of the log. */
+  outlines(span: Span, expected: number): AsyncGenerator<Outline> {
+    return this.#merge(span, expected, [...OUTLINE.delivery, ...OUTLINE.intake]);
+  }
+
+  async *#merge(span: Span, expected: number, only?: string[]): AsyncGenerator<Entry> {
     const { after, descending } = span;
     const range = {
+      only,
       from: idFloor("evt", span.from ?? 0),
       to: span.to === undefined ? undefined : idFloor("evt", span.to + 1),
       // Going forward, also pass what sits beside the last event seen.

@@ -26,6 +26,6 @@ export interface Intake extends Item {
 }
 
 /** An event that may yet turn out to be a repeated call is not shown or counted. */
-export function isProvisional(intake: Intake | undefined): boolean {
+export function isProvisional(intake: Pick<Intake, "once" | "verdict"> | undefined): boolean {
   return intake?.once !== undefined && (!intake.verdict || intake.verdict.repeats !== undefined);
 }

@@ -27,6 +27,8 @@ export interface Range {
   after?: string;
   descending?: boolean;
   limit?: number;
+  /** Fetches only these attributes, with the key and the kind. That saves time, not read units. */
+  only?: readonly string[];
 }
 
 export interface Page<T> {
@@ -156,12 +158,14 @@ export class Table {
     // DynamoDB refuses a start key outside the bounds.
     const start = after !== undefined && after >= from && after <= to ? { pk, sk: after } : undefined;
     const condition = "#pk = :pk AND #sk BETWEEN :from AND :to";
+    const projection = range.only && ["pk", "sk", "kind", "v", ...range.only].map((name) => `#${name}`).join();
     const reply = await this.#client.send(
       new QueryCommand({
         TableName: this.#name,
         ConsistentRead: true,
         KeyConditionExpression: condition,
-        ...operands(condition, { ":pk": pk, ":from": from, ":to": to }),
+        ProjectionExpression: projection,
+        ...operands(`${condition} ${projection ?? ""}`, { ":pk": pk, ":from": from, ":to": to }),
         ScanIndexForward: !descending,
         Limit: range.limit,
         ExclusiveStartKey: start && encode(start),

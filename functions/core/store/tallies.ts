@@ -47,7 +47,8 @@ export class Tallies {
     await this.#overwrite("slice", start, async ({ frozen }) => {
       const tally = unpack(frozen?.tally);
       const counted = idsOf(frozen);
-      for await (const entry of events.walk({ from: start, to: start + runtime.dirtySlices.length - 1 }, READ_AHEAD)) {
+      const span = { from: start, to: start + runtime.dirtySlices.length - 1 };
+      for await (const entry of events.outlines(span, READ_AHEAD)) {
         if (!counted.has(entry.item.sk)) countEvent(tally, entry);
       }
       return { tally: pack("slice", tally) };

@@ -92,10 +92,13 @@ export class Meter {
         const found = output.Responses?.[table] ?? [];
         return { reads: sum(range(read).map((index) => readUnits([found[index] ?? {}], ConsistentRead))) };
       }
-      case "Query":
-        // What a filter or a projection hides is billed too, and cannot be seen from here.
-        if (input.FilterExpression || input.ProjectionExpression || input.Select) break;
-        return { reads: readUnits(output.Items, input.ConsistentRead) };
+      case "Query": {
+        // What a filter hides is billed too, and cannot be seen from here. What a projection hides is looked up.
+        if (input.FilterExpression || input.Select) break;
+        const whole = ({ pk, sk }) => this.#items.get(nameOf({ pk, sk })) ?? this.#readItem({ pk, sk });
+        const items = input.ProjectionExpression ? await Promise.all(output.Items.map(whole)) : output.Items;
+        return { reads: readUnits(items, input.ConsistentRead) };
+      }
     }
     if (!FLAT_RATES[command]) throw new Error(`The meter has no rule for this ${service} ${command}`);
     return FLAT_RATES[command];
