@@ -9,6 +9,7 @@ import { StartupError } from "./startup-error.ts";
 interface Level {
   open(options: object): Promise<void>;
   get(key: string, done: (error: null, value: unknown) => void): void;
+  put(key: string, value: object, done: () => void): void;
   getSync(key: string): unknown;
   values(range: object): AsyncIterable<unknown>;
   createValueStream(range: object): Readable;
@@ -38,8 +39,10 @@ const require = createRequire(import.meta.url);
 const dynalite: (options: object) => Server = require("dynalite");
 const internals: Internals = require("dynalite/db");
 
+const writtenWithIndex = new WeakSet<object>();
+
 // dynalite writes an item's index entries and then the item. Killed in between, it would leave unfinished work
-// out of the due index for ever. This writes them as one batch; its own write of the item follows and changes nothing.
+// out of the due index for ever. This writes them as one batch, which makes its own write of the item needless.
 internals.updateIndexes = (store, table, before, after, done) => {
   const { TableName, GlobalSecondaryIndexes = [] } = table;
   const { puts, deletes } = internals.getIndexActions(GlobalSecondaryIndexes, before, after, table);
@@ -49,6 +52,7 @@ internals.updateIndexes = (store, table, before, after, done) => {
   if (deletes.length === 0 && puts.every(({ key }) => had.has(key))) return done();
   const inIndex = (index: string, key: string): string => `index-global~${TableName}~${index}~${key}`;
   const itemKey = `item-${TableName}~${internals.createKey(after ?? before, table)}`;
+  if (after) writtenWithIndex.add(after);
   store.db.batch(
     [
       ...deletes.map(({ index, key }) => ({ type: "del", key: inIndex(index, key) })),
@@ -75,6 +79,8 @@ export async function startDynalite(path: string, dataDir: string): Promise<List
   }
   // Every call reads the table's description and then its items. A trip to another thread costs more than the read.
   level.get = (key, done) => void setImmediate(done, null, level.getSync(key));
+  const { put } = level;
+  level.put = (key, value, done) => (writtenWithIndex.has(value) ? done() : put(key, value, done));
   // Its listener rethrows, so a client that hung up halfway through a request would end the process.
   server.on("request", (request) => request.removeAllListeners("error"));
   const drain = drainer(server);

@@ -1,4 +1,4 @@
-import { randomBytes } from "node:crypto";
+import { randomBytes, randomInt } from "node:crypto";
 import { decodeTime, encodeTime, monotonicFactory } from "ulidx";
 import type { Clock } from "../runtime/clock.ts";
 
@@ -13,7 +13,8 @@ const ULID = "[0-7][0-9A-HJKMNP-TV-Z]{25}";
 
 export class Ids {
   readonly #clock: Clock;
-  readonly #ulid = monotonicFactory();
+  // Its default source asks the system for each character. `randomInt` draws from a pool.
+  readonly #ulid = monotonicFactory(() => randomInt(32) / 32);
 
   constructor(clock: Clock) {
     this.#clock = clock;

@@ -1,5 +1,5 @@
 /** Every request to a user's URL goes through here: guarded, bounded, and never redirected. */
-import { once } from "node:events";
+import { addAbortListener } from "node:events";
 import { isIP, type LookupFunction } from "node:net";
 import { unescape as percentDecode } from "node:querystring";
 import { Agent, type Dispatcher, Pool } from "undici";
@@ -107,13 +107,9 @@ function guardedLookup(runtime: Runtime, port: number): LookupFunction {
 
 /** undici notices an abort only once it has connected. */
 async function beforeDeadline<T>(deadline: AbortSignal, work: Promise<T>): Promise<T> {
-  const finished = new AbortController();
-  const expiry = deadline.aborted ? Promise.resolve() : once(deadline, "abort", finished);
-  try {
-    return await Promise.race([work, expiry.then(() => Promise.reject(deadline.reason))]);
-  } finally {
-    finished.abort();
-  }
+  const expiry = Promise.withResolvers<never>();
+  using _listener = addAbortListener(deadline, () => expiry.reject(deadline.reason));
+  return await Promise.race([work, expiry.promise]);
 }
 
 async function readUpTo(stream: AsyncIterable<Buffer>, limit: number): Promise<Pick<Reply, "body" | "isWhole">> {
