@@ -76,7 +76,8 @@ export class Functions extends Construct {
       timeout: Duration.seconds(FUNCTIONS[name].timeoutSeconds),
       role,
       logGroup,
-      environment,
+      // Name look-ups may take half of these threads. With Node's four, two names that hang would stall all others.
+      environment: { ...environment, UV_THREADPOOL_SIZE: "64" },
       // Workers queue their own next step. By default Lambda would silently cut such a chain at about 16 hops.
       recursiveLoop: isWorker ? RecursiveLoop.ALLOW : undefined,
       ...(securityGroup && {

@@ -31,11 +31,18 @@ export async function permittedAddresses(
   port: number,
 ): Promise<string[]> {
   const host = hostname.replace(/^\[|\]$/g, "");
-  const addresses = ipaddr.isValid(host) ? [host] : await resolver.resolveHost(host).catch(() => []);
+  const addresses = ipaddr.isValid(host)
+    ? [host]
+    : await resolver.resolveHost(host).catch((error: unknown) => (isExhaustion(error) ? Promise.reject(error) : []));
   if (addresses.length === 0) throw new UnresolvedHostError(`The name ${host} did not resolve.`);
   const permitted = addresses.filter((address) => isPermitted(address, port, policy));
   if (permitted.length > 0) return permitted;
   throw new BlockedAddressError(`${host} leads to an address that is not public and not allowed (${addresses[0]}).`);
+}
+
+/** This process has run out of descriptors or memory, which is no failure of the host that it was calling. */
+export function isExhaustion(error: unknown): boolean {
+  return ["EMFILE", "ENFILE", "ENOMEM", "ENOBUFS"].includes((error as NodeJS.ErrnoException).code ?? "");
 }
 
 export function portOf(url: URL): number {

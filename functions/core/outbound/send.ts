@@ -7,7 +7,7 @@ import type { Failure } from "../domain/delivery.ts";
 import { type Headers, isHeaderName, isHeaderValue } from "../domain/headers.ts";
 import { SECOND } from "../runtime/clock.ts";
 import type { Runtime } from "../runtime/runtime.ts";
-import { BlockedAddressError, permittedAddresses, portOf, UnresolvedHostError } from "./address-guard.ts";
+import { BlockedAddressError, isExhaustion, permittedAddresses, portOf, UnresolvedHostError } from "./address-guard.ts";
 
 export const MAX_REPLY_BYTES = 100_000;
 export const MAX_TIMEOUT_SECONDS = 30;
@@ -32,6 +32,9 @@ export interface Reply {
 
 /** A reply that is not a 2xx comes with a failure. */
 export type Exchange = { reply: Reply; failure?: Failure } | { reply?: undefined; failure: Failure };
+
+/** Node gives up on each address but the last after 250 ms, which is less than a handshake across the world takes. */
+const PATIENCE_PER_ADDRESS = 2.5 * SECOND;
 
 const agents = new WeakMap<Runtime, Agent>();
 
@@ -84,7 +87,11 @@ function agentOf(runtime: Runtime): Agent {
       factory: (origin) =>
         new Pool(origin, {
           allowH2: false,
-          connect: { timeout: MAX_TIMEOUT_SECONDS * SECOND, lookup: guardedLookup(runtime, portOf(new URL(origin))) },
+          connect: {
+            timeout: MAX_TIMEOUT_SECONDS * SECOND,
+            autoSelectFamilyAttemptTimeout: PATIENCE_PER_ADDRESS,
+            lookup: guardedLookup(runtime, portOf(new URL(origin))),
+          },
         }),
     });
   agents.set(runtime, agent);
@@ -138,6 +145,7 @@ function statusFailure({ status, headers }: Reply): Failure | undefined {
 function nameFailure(error: unknown, url: URL, deadline: AbortSignal): Failure {
   if (error instanceof BlockedAddressError) return { code: "blocked_address", message: error.message };
   if (error instanceof UnresolvedHostError) return { code: "dns_lookup_failed", message: error.message };
+  if (isExhaustion(error)) throw error;
   const { code = "", name } = error as NodeJS.ErrnoException;
   if (deadline.aborted || /TIMEOUT|ETIMEDOUT/.test(code)) {
     return { code: "timeout", message: `${url.host} did not answer in time.` };

@@ -31,8 +31,17 @@ export function createRuntime(settings: Settings, platform: Platform): Runtime {
     return SecretString;
   }
 
+  // A look-up holds one of a few threads and cannot be cancelled, so a name that hangs gets only one of them.
+  const lookUps = new Map<string, Promise<string[]>>();
+  function resolveHost(hostname: string): Promise<string[]> {
+    const lookUp = lookUps.get(hostname) ?? platform.resolveHost(hostname).finally(() => lookUps.delete(hostname));
+    lookUps.set(hostname, lookUp);
+    return lookUp;
+  }
+
   return {
     ...platform,
+    resolveHost,
     settings,
     table,
     readSecret,
