@@ -61,7 +61,8 @@ async function step(project: Project, held: { delivery: Delivery }, probe: boole
   }
   if (isPaused && !probe) return UNTIL_WOKEN;
 
-  if (await mustWait(project, delivery, route.destination)) return waitFor(project, delivery, route.destination);
+  if (await mustWait(project, delivery, route.destination))
+    return waitFor(project, delivery, route.destination, item.size);
 
   const claimed = await claim(project, delivery);
   if (!claimed) return undefined;
@@ -69,7 +70,7 @@ async function step(project: Project, held: { delivery: Delivery }, probe: boole
   const denied = await attempt(project, { route, item, event, claimed, probe });
   if (!denied) return undefined;
   held.delivery = denied;
-  return waitFor(project, denied, route.destination);
+  return waitFor(project, denied, route.destination, item.size);
 }
 
 /** Only an early look, to save work. The grant itself is taken just before the request leaves. */
@@ -86,10 +87,10 @@ async function mustWait(project: Project, delivery: Delivery, destination: Desti
   return room === 0 || Boolean(backlog);
 }
 
-async function waitFor(project: Project, delivery: Delivery, destination: Destination): Promise<Wait> {
+async function waitFor(project: Project, delivery: Delivery, destination: Destination, size: number): Promise<Wait> {
   const { id, rateLimit } = destination;
   if (rateLimit && isPacedByItsLane(delivery, destination)) return nextWindow(rateLimit, project.now());
-  return acted(park(project, delivery, paceLane(id)));
+  return acted(park(project, delivery, paceLane(id), { size }));
 }
 
 /** A held backlog sends one request at a time and must keep its order, so it waits where it is. */

@@ -129,3 +129,38 @@ test("with 500 deliveries waiting on a hanging destination, others are served be
   expect(gateway.logs.filter(({ error_code }) => error_code === "timeout")).toEqual([]);
   expect(hanging.receiver.requests.length).toBeLessThan(150);
 });
+
+test.for([
+  { destinations: 12, events: 50, size: 10, fills: 396, most: 412 },
+  { destinations: 1, events: 14, size: 3 * 1024 * 1024, fills: 9, most: 9 },
+])(
+  "$destinations hanging backlogs of $size-byte bodies keep at most $most requests open, and stop no other backlog",
+  async ({ destinations, events, size, fills, most }) => {
+    const gateway = await startGateway();
+    const receiver = await startReceiver();
+    const source = await gateway.source();
+    const hanging = await inParallel(destinations, async () => {
+      const destination = await gateway.destination(receiver.url, { ...ONE_A_MINUTE, timeout_seconds: 30 });
+      await gateway.connect(source, destination);
+      return destination;
+    });
+    const other = await gateway.wire({ destination: ONE_A_MINUTE });
+    freeze(gateway);
+    await inParallel(events, () => gateway.send(source, "x".repeat(size)));
+    await inParallel(3, () => gateway.send(other.source));
+    await parked(gateway, destinations * (events - 1) + 2);
+
+    const answer = Promise.withResolvers();
+    receiver.requests.length = 0;
+    receiver.respond = () => answer.promise;
+    const unlimit = ({ id }) => gateway.patch(`/destinations/${id}`, { rate_limit: null });
+    await Promise.all(hanging.map(unlimit));
+    await receiver.received(fills);
+    await unlimit(other.destination);
+    await other.receiver.received(3);
+    expect(receiver.requests.length).toBeLessThanOrEqual(most);
+
+    answer.resolve(200);
+    await receiver.received(destinations * (events - 1));
+  },
+);

@@ -12,6 +12,12 @@ import { LEASE } from "./lease.ts";
 
 type Change = Partial<Delivery>;
 
+interface Parking {
+  status?: "pending" | "held";
+  needsWake?: () => Promise<boolean>;
+  size?: number;
+}
+
 const NO_LEASE = { leaseId: undefined, leaseUntil: undefined };
 
 /** Mostly leaves the index key alone, which saves two writes: the sweeper's hints bounce off the lease until it ends. */
@@ -113,9 +119,9 @@ export async function park(
   project: Project,
   delivery: Delivery,
   lane: string,
-  { status = "pending", needsWake }: { status?: "pending" | "held"; needsWake?: () => Promise<boolean> } = {},
+  { status = "pending", needsWake, size }: Parking = {},
 ): Promise<void> {
-  await project.lanes.enter(lane, delivery);
+  await project.lanes.enter(lane, delivery, size);
   if (!needsWake || (await needsWake())) await project.lanes.wake(lane);
   await project.table.replace({ ...delivery, ...NO_LEASE, ...NOT_DUE, status, parkedIn: lane });
 }

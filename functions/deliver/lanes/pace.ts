@@ -1,25 +1,25 @@
-/** Drains one destination's backlog, as fast as its rate limit and a cap on open requests allow. */
+/** Drains one destination's backlog, as fast as its rate limit and its share of the worker allow. */
 import { parseLane } from "../../core/domain/lane.ts";
 import { SECOND } from "../../core/runtime/clock.ts";
 import { reportFault } from "../../core/runtime/runtime.ts";
 import { nextWindow } from "../../core/store/rate-windows.ts";
+import { Slots } from "./slots.ts";
 import { type Next, type Turn, visit } from "./turn.ts";
-
-const MAX_OPEN = 50;
 
 /** How often free slots are refilled while some requests are still open. */
 const TICK = 250;
 
 export async function runPace(turn: Turn): Promise<Next> {
   const open = new Map<string, Promise<void>>();
+  using slots = new Slots(turn.project.runtime);
   try {
-    return await drain(turn, open);
+    return await drain(turn, open, slots);
   } finally {
     await Promise.all(open.values());
   }
 }
 
-async function drain(turn: Turn, open: Map<string, Promise<void>>): Promise<Next> {
+async function drain(turn: Turn, open: Map<string, Promise<void>>, slots: Slots): Promise<Next> {
   const { project, lane } = turn;
   const waits = new Map<string, number>();
   while (!turn.isOver()) {
@@ -27,11 +27,13 @@ async function drain(turn: Turn, open: Map<string, Promise<void>>): Promise<Next
     const busy = new Set([...open.keys(), ...waits.keys()]);
     const destination = await project.destinations.get(parseLane(lane).ownerId);
     const reopensAt = destination?.rateLimit && nextWindow(destination.rateLimit, project.now());
-    const room = Math.min(MAX_OPEN - open.size, destination ? await project.rateWindows.room(destination) : MAX_OPEN);
-    const entries = await project.lanes.entries(lane, busy.size + Math.max(1, room));
+    const room = destination ? await project.rateWindows.room(destination) : Number.POSITIVE_INFINITY;
+    const entries = await project.lanes.entries(lane, busy.size + Math.max(1, Math.min(room, slots.free)));
     const ready = entries.filter(({ sk }) => !busy.has(sk));
 
     for (const entry of ready.slice(0, room)) {
+      if (slots.free === 0) break;
+      const giveBack = slots.take(entry.size);
       const visited = visit(turn, entry).catch((error: unknown) => {
         reportFault(project.runtime, error, { lane });
         return project.now() + 2 * SECOND;
@@ -39,6 +41,7 @@ async function drain(turn: Turn, open: Map<string, Promise<void>>): Promise<Next
       open.set(
         entry.sk,
         visited.then((wait) => {
+          giveBack();
           open.delete(entry.sk);
           if (wait !== undefined) waits.set(entry.sk, wait);
         }),
