@@ -174,3 +174,18 @@ test("a code that loops takes one thread, and its backlog is turned away and not
   await Promise.all(backlog);
   expect(ends.filter((end) => end === SandboxBusyError).length).toBeGreaterThan(150);
 });
+
+test("a new body that lacks its wrapper fails, and does not let the old one through", async () => {
+  expect(await textOf("return { id: request.body.id }", '{"id":1,"card":"4242"}')).toMatch(/has id, but no .* body/);
+  for (const kept of ["{}", "{ path: '/other' }", "{ headers: {}, note: 1 }"]) {
+    expect(await textOf(`return ${kept}`, '{"id":1}')).toBe('{"id":1}');
+  }
+});
+
+test("text that is not UTF-8 never goes out with characters replaced", async () => {
+  const latin1 = Buffer.from('{"id":1,"name":"caf\xe9"}', "latin1");
+  expect((await run("request.body.id++; return request", latin1)).message).toMatch(/^TransformationError: .*not UTF-8/);
+  expect((await run("return request", latin1)).body).toEqual(latin1);
+  expect(await textOf("return { body: [request.body.id] }", latin1)).toBe("[1]");
+  expect(await textOf("return { body: [request.body] }", gzipSync('"\ufffd"'))).toBe('["\ufffd"]');
+});

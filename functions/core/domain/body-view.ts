@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { gunzipSync } from "node:zlib";
 
 export const MAX_BODY_BYTES = 4 * 1024 * 1024;
@@ -32,9 +33,18 @@ export class BodyView {
     return this.#text;
   }
 
+  /** If not, `text` has U+FFFD in place of what could not be read. */
+  get isUtf8(): boolean {
+    return isUtf8(inflated(this.#bytes));
+  }
+
+  get isJson(): boolean {
+    return this.#rough !== undefined;
+  }
+
   /** Undefined unless the content is JSON within the limits, whatever type it was declared as. */
   get json(): Json | undefined {
-    this.#json ??= { value: this.#rough === undefined ? undefined : JSON.parse(this.text, keepDigits) };
+    this.#json ??= { value: this.isJson ? JSON.parse(this.text, keepDigits) : undefined };
     return this.#json.value;
   }
 

@@ -1,7 +1,6 @@
 /** One run of a user's code, in a QuickJS context of its own. */
-import { isUtf8 } from "node:buffer";
 import type { QuickJSContext, QuickJSHandle, Scope, SuccessOrFail } from "quickjs-emscripten";
-import { BodyView, MAX_BODY_BYTES, nestsTooDeep } from "../domain/body-view.ts";
+import { BodyView, MAX_BODY_BYTES } from "../domain/body-view.ts";
 import { Numbers } from "./numbers.ts";
 import { PRELUDE } from "./prelude.ts";
 import type { Input, Output, Task } from "./protocol.ts";
@@ -39,15 +38,14 @@ export function evaluate(context: QuickJSContext, scope: Scope, { code, input }:
 }
 
 interface Given {
-  bytes: Uint8Array;
-  text: string;
+  view: BodyView;
   /** How a JSON body reads when the code hands it back as it was. */
   untouched?: string;
 }
 
 function load(guest: Guest, numbers: Numbers, { body, ...head }: Input): Given {
-  const { text } = new BodyView(body);
-  const isJson = parses(text);
+  const view = new BodyView(body);
+  const { text, isJson } = view;
   if (isJson) numbers.learn(text);
   const passed = isJson ? numbers.mark(text) : text;
   // Escaping can make a binary body six times as long, so it goes in piece by piece.
@@ -55,16 +53,7 @@ function load(guest: Guest, numbers: Numbers, { body, ...head }: Input): Given {
     guest.send("append", passed.slice(start, start + PIECE_LENGTH));
   }
   guest.send("open", { ...head, isJson, hasMarks: passed.includes(numbers.marker) });
-  return { bytes: body, text, untouched: isJson ? JSON.stringify(JSON.parse(passed)) : undefined };
-}
-
-function parses(text: string): boolean {
-  try {
-    JSON.parse(text);
-    return !nestsTooDeep(text);
-  } catch {
-    return false;
-  }
+  return { view, untouched: isJson ? JSON.stringify(JSON.parse(passed)) : undefined };
 }
 
 function headersOf(json: string): Output["headers"] {
@@ -76,11 +65,13 @@ function headersOf(json: string): Output["headers"] {
 function bodyOf(kind: string | undefined, json: string, given: Given, numbers: Numbers): Output["body"] {
   const isJson = kind === "json";
   const isUntouched = json === given.untouched && isJson;
-  const text = isUntouched ? given.text : isJson ? numbers.restore(json) : String(JSON.parse(json));
+  const text = isUntouched ? given.view.text : isJson ? numbers.restore(json) : String(JSON.parse(json));
   const fits = Buffer.byteLength(text) <= MAX_BODY_BYTES;
+  const isDamaged = text.includes("\uFFFD") && !given.view.isUtf8;
   // The text of such a body is not its bytes: it was inflated past the limit, or is not UTF-8.
-  if (isUntouched && (!fits || (text.includes("\uFFFD") && !isUtf8(given.bytes)))) return undefined;
+  if (isUntouched && (!fits || isDamaged)) return undefined;
   if (!fits) throw new CodeError("The body is above the limit of 4 MiB.");
+  if (isDamaged) throw new CodeError("The event's body is not UTF-8, so the new body would have lost characters.");
   return { text, isJson };
 }
 

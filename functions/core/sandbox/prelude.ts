@@ -88,6 +88,11 @@ export const PRELUDE = `(marker, mark, restore, log) => {
       const result = await transform(request);
       if (kindOf(result) !== "Object") refuse("What transform returns", result, "an object with headers or a body");
       const { headers, body } = result;
+      // Whoever forgot to wrap the new body would otherwise send the old one, with all that they meant to leave out.
+      const names = Object.keys(result);
+      if (names.length > 0 && !names.some((name) => ["headers", "body", "path", "query"].includes(name))) {
+        throw "What transform returns has " + names[0] + ", but no headers or body. Return { body: { ... } }.";
+      }
       if (headers !== undefined && headers !== null && kindOf(headers) !== "Object") refuse("headers", headers, "an object");
       const pairs = headers === undefined ? null : Object.entries(headers ?? {}).map(headerOf);
       return [stringify(pairs), ...bodyOf(body)];
