@@ -1,6 +1,6 @@
 /** Turns what a request says about a connection into its stored settings, or refuses it. */
 import type { z } from "zod";
-import { REDACTED } from "../core/domain/headers.ts";
+import { isCredential, REDACTED } from "../core/domain/headers.ts";
 import type { Connection, Source } from "../core/domain/model.ts";
 import { found, invalid } from "../core/domain/refusal.ts";
 import { MAX_SCHEDULE_SECONDS, type RetryPolicy, scheduleSeconds } from "../core/domain/retry-policy.ts";
@@ -8,6 +8,7 @@ import { matchesType, type RoutingRule } from "../core/domain/routing.ts";
 import { urlProblem } from "../core/outbound/address-guard.ts";
 import { sampleUrl, templateProblem } from "../core/outbound/refetch-url.ts";
 import { transformProblem } from "../core/outbound/transform.ts";
+import { secretHeaders, verificationOf } from "../core/providers/verification.ts";
 import type { Project } from "../core/store/project.ts";
 import { unmasked } from "./masking.ts";
 import { patched } from "./patch.ts";
@@ -27,6 +28,15 @@ export async function withSettings(
     (pattern) => source.eventTypes && !source.eventTypes.some((type) => matchesType(pattern, type)),
   );
   if (unlisted) throw invalid("event_types", `holds ${unlisted}, which matches none of the source's event types`);
+  const secret = Object.keys(given.routing_rule?.headers ?? {}).find((name) =>
+    isCredential(name.toLowerCase(), secretHeaders(verificationOf(project, source))),
+  );
+  if (secret) {
+    throw invalid(
+      `routing_rule.headers.${secret}`,
+      "is a credential, which is redacted before rules run; verify it on the source",
+    );
+  }
 
   return {
     ...connection,
@@ -80,12 +90,14 @@ async function refetchOf(
 function ruleOf(given: NonNullable<Given["routing_rule"]>): RoutingRule | undefined {
   const criteria = (map: Record<string, string | null> | null | undefined): [string, string][] =>
     Object.entries(map ?? {}).flatMap(([name, value]) => (value?.trim() ? [[name, value]] : []));
+  // In a body, null is a value. A space can be meant there, and a line end at the end is not.
+  const fields = Object.entries(given.body ?? {}).map(([path, value]) => [path, String(value).replace(/[\r\n]+$/, "")]);
   const rule: RoutingRule = {
     path: given.path ?? undefined,
     method: given.http_method ?? undefined,
     // HTTP drops the space around a header's value, so it could never match.
     headers: criteria(given.headers).map(([name, value]) => [name, value.trim()]),
-    body: criteria(given.body),
+    body: criteria(Object.fromEntries(fields)),
   };
   return rule.path || rule.method || rule.headers.length > 0 || rule.body.length > 0 ? rule : undefined;
 }

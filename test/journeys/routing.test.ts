@@ -66,3 +66,50 @@ test("a path that is absent never matches, whatever JavaScript would find there"
   });
   expect(await matched({ list: [], b: null })).toEqual(["nothing"]);
 });
+
+test("a rule matches what it plainly says, however it was spelled", async () => {
+  const rules = {
+    nothing: { body: { deleted_at: null } },
+    brackets: { body: { "$.list[0]['id']": 1, ".list[0].id": 1 } },
+    pasted: { body: { action: "opened\r" } },
+    accent: { path: "/café au lait/*", headers: { "X-Shop": "Café" } },
+    any: { http_method: "any", path: "/caf%C3%A9*" },
+  };
+  const { matched } = await withRules(rules);
+  const options = { rest: "/café au lait/x", headers: { "x-shop": Buffer.from("Café").toString("latin1") } };
+  expect(await matched({ deleted_at: null, list: [{ id: 1 }], action: "opened" }, options)).toEqual(Object.keys(rules));
+  expect(await matched({ deleted_at: "2020", list: [{ id: 2 }], action: "opened " })).toEqual([]);
+});
+
+test("a rule that could never match is refused, with the cause", async () => {
+  const gateway = await startGateway();
+  const { connection } = await gateway.wire({ source: { provider: "gitlab", verification_secret: "a long secret" } });
+  for (const [routing_rule, cause] of [
+    [{ headers: { Authorization: "Bearer a" } }, "redacted"],
+    [{ headers: { "X-Gitlab-Token": "a long secret" } }, "redacted"],
+    [{ path: "/a?b=1" }, "query"],
+    [{ http_method: "PSOT" }, "POST"],
+  ]) {
+    const reply = await gateway.call("PATCH", `/connections/${connection.id}`, { routing_rule });
+    expect(reply).toMatchObject({ status: 422, text: expect.stringContaining(cause) });
+  }
+});
+
+test.for([
+  ["$.list[0].id", "list.0.id"],
+  [" X-Id: ", "X-Id"],
+  ["[0].id", "0.id"],
+  ["$id", "$id"],
+])("the dedupe or ordering key %j is saved as %j", async ([key, saved]) => {
+  const gateway = await startGateway();
+  const { source, connection } = await gateway.wire({ source: { dedupe: { key } }, connection: { ordering: { key } } });
+  expect([source.dedupe.key, connection.ordering.key]).toEqual([saved, saved]);
+});
+
+test("search finds text that the sender's JSON escaped", async () => {
+  const gateway = await startGateway();
+  const id = await gateway.send(await gateway.source(), String.raw`{"shop":"Caf\u00e9","url":"a\/b"}`);
+  const found = async (q: string) => (await gateway.all(`/events?${new URLSearchParams({ q })}`)).map(({ id }) => id);
+  for (const q of ["CAFÉ", "a/b", String.raw`f\u00e9`]) expect(await found(q)).toEqual([id]);
+  expect(await found("cafe")).toEqual([]);
+});

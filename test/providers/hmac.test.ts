@@ -117,3 +117,8 @@ test("a signature sent as Authorization is redacted, and its request can still b
   await gateway.patch(`/sources/${source.id}`, { verification_secret: SECRET });
   expect(await release()).toBe(201);
 });
+
+test.for(["sha256= ", " SHA256=\r\n"])("the prefix works when it is typed as %j", async (signature_prefix) => {
+  const check = await checker(await startGateway(), { signature_prefix });
+  expect(await check(`sha256=${mac(SECRET, BODY, "hex")}`)).toBe("ok");
+});

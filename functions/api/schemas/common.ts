@@ -83,6 +83,16 @@ export function moment(end: "start" | "end"): z.ZodType<number, string> {
     });
 }
 
+/** A dot path, also as JavaScript, JSONPath and jq spell it: `$.items[0]["id"]` is `items.0.id`. */
+export function bodyPath(max?: number): z.ZodString {
+  return line(max).overwrite((path) =>
+    path.replace(/\[(?:(\d+)|"([^"]+)"|'([^']+)')\]/g, ".$1$2$3").replace(/^\$?\.(?=.)/, ""),
+  );
+}
+
+/** A header's name, else a body path. A name is often pasted with its colon. */
+export const EventKey = bodyPath().overwrite((key) => key.replace(/(?<=.):$/, ""));
+
 export const HeaderName = z.string().trim().max(200).refine(isHeaderName, "is not a valid header name");
 
 const MAX_HEADER_BYTES = 8192;

@@ -1,8 +1,10 @@
 import { z } from "zod";
 import { MAX_ATTEMPTS, MAX_SCHEDULE_SECONDS } from "../../core/domain/retry-policy.ts";
 import {
+  bodyPath,
   choice,
   clearable,
+  EventKey,
   HeaderName,
   idOf,
   line,
@@ -21,6 +23,10 @@ import {
 const STATUSES = ["active", "paused", "disabled"] as const;
 const STRATEGIES = ["linear", "exponential"] as const;
 
+/** All that API Gateway lets in. */
+const METHODS = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"];
+const ANY_METHOD = ["ANY", "*"];
+
 export const MAX_TRANSFORM_BYTES = 64 * 1024;
 const MAX_RULE_BYTES = 16 * 1024;
 
@@ -32,16 +38,21 @@ const RuleValue: z.ZodType<string | null, string | number | boolean | null> = z.
 
 const RoutingRuleInput = z
   .strictObject({
-    path: clearable(line(1024).regex(/^[/*]/, "must start with / or *")),
+    path: clearable(
+      line(1024)
+        .regex(/^[/*]/, "must start with / or *")
+        .regex(/^[^?]*$/, "is matched without the query, so it cannot hold ?"),
+    ),
     http_method: clearable(
       z
         .string()
         .trim()
         .toUpperCase()
-        .regex(/^[A-Z]{1,20}$/, "is not an HTTP method"),
+        .refine((method) => [...METHODS, ...ANY_METHOD].includes(method), `must be one of: ${METHODS.join(", ")}`)
+        .transform((method) => (ANY_METHOD.includes(method) ? null : method)),
     ),
     headers: z.record(HeaderName, RuleValue).nullable().optional(),
-    body: z.record(line(500), RuleValue).nullable().optional(),
+    body: z.record(bodyPath(500), RuleValue).nullable().optional(),
   })
   .refine((rule) => JSON.stringify(rule).length <= MAX_RULE_BYTES, `must be at most ${MAX_RULE_BYTES} bytes`);
 
@@ -66,7 +77,7 @@ export const ConnectionCreate = z.strictObject({
   retry_policy: RetryPolicyInput.nullable().optional(),
   transformation: clearable(TransformCode),
   ordering: z
-    .strictObject({ key: clearable(line()) })
+    .strictObject({ key: clearable(EventKey) })
     .nullable()
     .optional(),
   event_types: z.array(TypePattern).min(1).max(200).nullable().optional(),

@@ -4,6 +4,7 @@ import { PRESET_IDS, presetIdOf } from "../../core/providers/catalogue.ts";
 import {
   choice,
   clearable,
+  EventKey,
   EventType,
   HeaderName,
   line,
@@ -57,12 +58,12 @@ export const SourceCreate = z.strictObject({
   verification_algorithm: clearable(choice(ALGORITHMS)),
   verification_encoding: clearable(choice(ENCODINGS)),
   verification_header_format: clearable(choice(HEADER_FORMATS)),
-  // Not trimmed at the end: in "HMAC " the space is meant.
+  // In "HMAC " the space is meant. After punctuation, as in "sha256= ", it is not.
   verification_signature_prefix: clearable(
     z
       .string()
       .max(100)
-      .overwrite((text) => text.trimStart().replace(/[\r\n]+$/, ""))
+      .overwrite((text) => text.trimStart().replace(/(?<=[^\w\s])\s+$|[\r\n]+$/, ""))
       .refine(isHeaderValue, "must be one line of Latin-1 text"),
   ),
   verification_signature_key: clearable(PairName),
@@ -71,7 +72,7 @@ export const SourceCreate = z.strictObject({
   verification_payload_template: clearable(Template),
   verification_tolerance_seconds: clearable(wholeNumber(1, 604_800)),
   dedupe: z
-    .strictObject({ window: clearable(wholeNumber(1, 86_400)), key: clearable(line()) })
+    .strictObject({ window: clearable(wholeNumber(1, 86_400)), key: clearable(EventKey) })
     .nullable()
     .optional(),
   event_types: z

@@ -65,16 +65,18 @@ export function hopsOf(headers: Headers): number {
   return headers["x-hookrail-event-id"] === undefined ? 0 : Number.parseInt(headers["x-hookrail-hops"] ?? "1", 10) || 1;
 }
 
-/** Names of the headers that must not be stored: the usual credentials, `named` ones, and any that carry a secret. */
+/** One of the usual credentials, or of the `named` ones of a source. */
+export function isCredential(name: string, named: string[]): boolean {
+  return CREDENTIALS.includes(name) || named.includes(name);
+}
+
+/** Names of the headers that must not be stored: credentials, and any that carry a secret. */
 export function credentialHeaders(headers: Headers, named: string[], secrets: string[]): string[] {
   // A short secret must stand alone in the value, or a secret such as "json" would take Content-Type with it.
   const carries = (value: string, secret: string): boolean =>
     secret.length >= 8 ? value.includes(secret) : value === secret || value.split(/[\s,;=]+/).includes(secret);
   return Object.entries(headers)
-    .filter(
-      ([name, value]) =>
-        CREDENTIALS.includes(name) || named.includes(name) || secrets.some((secret) => carries(value, secret)),
-    )
+    .filter(([name, value]) => isCredential(name, named) || secrets.some((secret) => carries(value, secret)))
     .map(([name]) => name);
 }
 

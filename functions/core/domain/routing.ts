@@ -1,3 +1,4 @@
+import { unescape as percentDecode } from "node:querystring";
 import type { BodyView } from "./body-view.ts";
 import type { EventHead } from "./event.ts";
 import { type Headers, headerValue, hopsOf, REDACTED } from "./headers.ts";
@@ -63,10 +64,21 @@ export function keyValue(key: string, headers: Headers, body: BodyView): string 
 }
 
 function unmetCriterion(rule: RoutingRule, event: EventHead, body: BodyView): string | undefined {
-  if (rule.path !== undefined && !matchesGlob(rule.path, event.path)) return "path";
+  if (rule.path !== undefined && !matchesPath(rule.path, event.path)) return "path";
   if (rule.method !== undefined && rule.method !== event.method.toUpperCase()) return "method";
-  const header = rule.headers.find(([name, value]) => headerValue(event.headers, name) !== value);
+  const header = rule.headers.find(([name, value]) => !isHeader(headerValue(event.headers, name), value));
   if (header) return `header ${header[0]}`;
   const field = rule.body.find(([path, value]) => !body.isObject || body.textAt(path) !== value);
   return field && `body field ${field[0]}`;
+}
+
+/** People type `/café`, and it arrives as `/caf%C3%A9`. Other escapes, such as `%2F`, mean something and stay. */
+function matchesPath(glob: string, path: string): boolean {
+  const asTyped = path.replace(/(%[89a-f][\da-f]|%20)+/gi, (escapes) => percentDecode(escapes));
+  return matchesGlob(glob, path) || matchesGlob(glob, asTyped);
+}
+
+/** A header arrives as one character for each byte, also when its sender wrote UTF-8. */
+function isHeader(received: string | undefined, typed: string): boolean {
+  return received === typed || received === Buffer.from(typed).toString("latin1");
 }

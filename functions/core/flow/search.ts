@@ -1,4 +1,4 @@
-import { BodyView } from "../domain/body-view.ts";
+import { BodyView, stringify } from "../domain/body-view.ts";
 import { type Delivery, type DeliveryStatus, eventStatus, isFinished, shownStatus } from "../domain/delivery.ts";
 import type { Event, EventStatus } from "../domain/event.ts";
 import { timeOf } from "../domain/ids.ts";
@@ -96,7 +96,10 @@ export function matchesDelivery({ connectionId, deliveryStatus }: EventFilter, d
 }
 
 export function bodyContains(body: Uint8Array, text: string): boolean {
-  return new BodyView(body).text.toLowerCase().includes(text.toLowerCase());
+  const view = new BodyView(body);
+  const contains = (within: string): boolean => within.toLowerCase().includes(text.toLowerCase());
+  // Many senders write é as \u00e9 and / as \/.
+  return contains(view.text) || (/\\[u/]/.test(view.text) && view.json !== undefined && contains(stringify(view.json)));
 }
 
 async function matches(project: Project, shown: ShownEvent, filter: EventFilter): Promise<boolean> {

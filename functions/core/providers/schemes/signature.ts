@@ -51,7 +51,8 @@ export function signature(recipe: Recipe): Scheme {
 
   function signaturesIn(headers: Headers): string[] {
     const texts = key ? valuesOf(pairsIn(headers), key) : [headerValue(headers, header)?.trim() ?? ""];
-    return texts.map((text) => (text.startsWith(prefix) ? text.slice(prefix.length).trim() : text));
+    const hasPrefix = (text: string): boolean => text.toLowerCase().startsWith(prefix.toLowerCase());
+    return texts.map((text) => (hasPrefix(text) ? text.slice(prefix.length).trim() : text));
   }
 
   function messageOf({ method, url, headers, body }: Outgoing, timestamp: string): Message {
