@@ -160,7 +160,9 @@ test("a destination that leads back to its own source does not loop for ever", a
   const source = await gateway.source();
   await gateway.connect(source, await gateway.destination(source.url));
   await gateway.send(source);
-  await expect.poll(() => gateway.all("/events?status=undelivered")).toHaveLength(1);
+  // Any event looks undelivered in the moment between its own write and its delivery's.
+  await gateway.settled();
+  expect(await gateway.all("/events?status=undelivered")).toHaveLength(1);
   const [last, ...earlier] = await gateway.all("/events");
   expect((await gateway.event(last.id)).skipped[0].reason).toContain("loop");
   expect(earlier).toHaveLength(5);
