@@ -23,13 +23,16 @@ async function failing() {
     await fail(1);
     expect(await state()).toMatchObject({ status: "paused", paused_reason: "breaker" });
   }
-  /** Moves on five minutes, once the hold lane is waiting for its next probe. */
-  async function nextProbe() {
+  async function probePlanned() {
     const isWaiting = ({ kind, wakeAt, leaseUntil }) => kind === "lane" && wakeAt > gateway.clock.now() && !leaseUntil;
     await expect.poll(async () => (await gateway.items()).some(isWaiting)).toBe(true);
+  }
+  /** Moves on five minutes, once the hold lane is waiting for its next probe. */
+  async function nextProbe() {
+    await probePlanned();
     gateway.clock.advance(311_000);
   }
-  return { gateway, ...wired, state, alerts, fail, trip, nextProbe };
+  return { gateway, ...wired, state, alerts, fail, trip, probePlanned, nextProbe };
 }
 
 test("five failures in a row make a connection unhealthy, a success clears that, and each change is recorded once", async () => {
@@ -83,8 +86,10 @@ test("activation by hand resets the counters, and all that arrived meanwhile is 
 });
 
 test("a pause made by a person is never probed or lifted", async () => {
-  const { gateway, source, connection, receiver, state, trip, nextProbe } = await failing();
+  const { gateway, source, connection, receiver, state, trip, probePlanned, nextProbe } = await failing();
   await trip();
+  // A lane that first runs after the person's pause plans no probe.
+  await probePlanned();
   const id = await gateway.send(source);
   await gateway.setStatus(connection, "paused");
   receiver.respond = () => 200;
