@@ -143,9 +143,15 @@ async function run(journey: Journey, crash?: { at: string; when: string }) {
 
   let unrecorded = [];
   if (isDead) {
-    await gateway.restart(() => gateway.interceptors.pop());
+    // The queues outlive the crash. An attempt that began before the jump would lose its lease, and be repeated.
+    const jumped = Promise.withResolvers();
+    await gateway.restart(() => {
+      gateway.interceptors[0] = ({ user }, proceed) =>
+        user === "host" ? proceed() : jumped.promise.then(() => proceed());
+    });
     unrecorded = (await gateway.items()).filter(({ status }) => status === "delivering").map(({ eventId }) => eventId);
     gateway.clock.advance(90_000);
+    jumped.resolve();
     if (!wasAnswered) await act();
   } else {
     gateway.interceptors.pop();
