@@ -59,7 +59,10 @@ test("a bulk retry takes the failed deliveries of the filtered events, on active
 test("200 events finish within the call, oldest first on an ordered connection", async () => {
   const gateway = await startGateway();
   const { ids, connection, receiver } = await backfill(gateway, 200, { ordering: {} });
+  // On a slow machine the call would outlast its page's lease, and the jobs function would take the job over.
+  gateway.clock.freeze();
   const replay = await gateway.post("/events/bulk_replay", { connection_id: connection.id });
+  gateway.clock.thaw();
   expect(replay).toMatchObject({ enqueued: 200, job: { state: "done" } });
   await receiver.received(200);
   expect(receiver.requests.map(({ headers }) => headers["x-hookrail-event-id"])).toEqual(ids.toSorted());

@@ -130,6 +130,8 @@ test("one event reaches 1,000 subscribers across a crash, with one delivery each
     }),
   );
 
+  // A slow fan-out would pass to the jobs function before the crash, or be swept up and run twice after it.
+  gateway.clock.freeze();
   const midway = Promise.withResolvers();
   const written = [];
   gateway.interceptors.push(({ user, input }, proceed) => {
@@ -142,7 +144,11 @@ test("one event reaches 1,000 subscribers across a crash, with one delivery each
     .post(`/sources/${source.id}/events`, { type: "user.created", data: {}, tenant: "ours" })
     .catch(() => "cut off");
   await midway.promise;
-  await gateway.restart();
+  await gateway.restart(() => gateway.clock.advance(15_000));
+  await expect.poll(() => written.length, { timeout: 200_000 }).toBeGreaterThanOrEqual(1000);
+  const intakes = async () => (await gateway.items()).filter(({ kind }) => kind === "intake");
+  await expect.poll(intakes, { interval: 1000 }).toEqual([]);
+  gateway.clock.thaw();
 
   const paths = () => new Set(receiver.requests.map(({ url }) => Number(url.slice(6))));
   await expect.poll(() => paths().size, { timeout: 200_000 }).toBe(1000);

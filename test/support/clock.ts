@@ -3,13 +3,25 @@ import { setTimeout } from "node:timers/promises";
 /** Runs at the real pace, and jumps forward when told to. */
 export class TestClock {
   #offset: number;
+  #frozenAt: number | undefined;
 
   constructor(start = Date.now()) {
     this.#offset = start - Date.now();
   }
 
   now() {
-    return Date.now() + this.#offset;
+    return (this.#frozenAt ?? Date.now()) + this.#offset;
+  }
+
+  /** From here on only a jump moves it, so no lease or budget runs out by itself, and the sweeper waits for a jump. */
+  freeze() {
+    this.#frozenAt ??= Date.now();
+  }
+
+  /** Runs on from where it stands. */
+  thaw() {
+    this.#offset = this.now() - Date.now();
+    this.#frozenAt = undefined;
   }
 
   sleep(ms: number) {
