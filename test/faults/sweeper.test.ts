@@ -17,13 +17,16 @@ function holdWorkers(gateway) {
 test("purging every queue loses nothing, and 40 seconds are enough", async () => {
   const gateway = await startGateway();
   const wired = [await gateway.wire(), await gateway.wire({ connection: { ordering: {} } })];
+  // So there is one sweep after the restart, and it meets empty queues, however long the sending takes.
+  gateway.clock.freeze();
   holdWorkers(gateway);
   await inParallel(200, (n) => gateway.send(wired[n % 2].source, String(n)));
   await gateway.purgeQueues();
-  await gateway.restart(() => gateway.interceptors.pop());
+  await gateway.restart(() => {
+    gateway.interceptors.pop();
+    gateway.clock.advance(15_000);
+  });
 
-  const later = gateway.clock.now() + 15_000;
-  gateway.clock.now = () => later;
   await gateway.settled();
   expect(wired.flatMap(({ receiver }) => receiver.texts().map(Number)).sort((a, b) => a - b)).toEqual(range(200));
 });
@@ -57,10 +60,11 @@ test("during a backlog the sweeper does not multiply messages, and reports how l
     gateway.clock.advance(60_000);
     await gateway.sweep();
   }
+  // Before anything is awaited: the jump also starts a sweep in the background, which finds nothing and reports 0.
+  expect(gateway.metrics.findLast(({ name }) => name === "OverdueSeconds").value).toBeGreaterThanOrEqual(290);
   expect(await queues.depth("deliveries")).toBeLessThanOrEqual(before);
   // The longest overdue go round the backlog, but only while that way is clear.
   expect(await queues.depth("paced")).toBeLessThanOrEqual(100);
-  expect(gateway.metrics.findLast(({ name }) => name === "OverdueSeconds").value).toBeGreaterThanOrEqual(290);
   release();
   await gateway.settled();
   expect(receiver.requests).toHaveLength(200);
