@@ -1,10 +1,9 @@
 import { once } from "node:events";
-import { createServer as createHttpServer } from "node:http";
 import { createServer } from "node:net";
 import { Webhook } from "standardwebhooks";
 import { expect, onTestFinished, test } from "vitest";
-import { listen } from "../../lib/local/listen.ts";
 import { startGateway } from "../support/gateway.ts";
+import { reservePort } from "../support/port.ts";
 import { listenProcess, pointedAt, runCommand } from "../support/process.ts";
 import { startReceiver } from "../support/receiver.ts";
 
@@ -44,6 +43,7 @@ test("stopped while 50 events arrive and then restarted, it forwards all 50 in o
 test("a local server that is down uses no attempt, is mentioned once, and gets its events when it is back", async () => {
   const { gateway, receiver, source } = await setUp();
   await once(receiver.server.close(), "close");
+  await reservePort(receiver.port);
   const listener = await listenProcess(gateway, [source.id, String(receiver.port)]);
   const ids = [await gateway.send(source, "1"), await gateway.send(source, "2")];
   await expect.poll(() => listener.output.stdout).toContain("is not answering (ECONNREFUSED)");
@@ -93,10 +93,8 @@ test("an error, a hang and a crash are one attempt each, and the line goes on", 
 
 test("it outlives the gateway, and reports a result that came while the gateway was away", async () => {
   const reply = Promise.withResolvers();
-  const free = await listen(createHttpServer());
-  await free.stop();
   const [gateway, receiver] = await Promise.all([
-    startGateway({ port: free.port }),
+    startGateway({ port: await reservePort() }),
     startReceiver(() => reply.promise),
   ]);
   const source = await gateway.source();

@@ -1,10 +1,9 @@
 import { createHmac } from "node:crypto";
 import { once } from "node:events";
-import { createServer } from "node:http";
 import { Webhook } from "standardwebhooks";
 import { expect, test } from "vitest";
-import { listen } from "../../lib/local/listen.ts";
 import { startGateway } from "../support/gateway.ts";
+import { reservePort } from "../support/port.ts";
 import { startReceiver } from "../support/receiver.ts";
 import { range, retries } from "../support/samples.ts";
 
@@ -86,8 +85,7 @@ test("a URL's query is sent as it is, and its login becomes Basic authentication
 
 test("each way that a destination can fail has its name", async () => {
   const gateway = await startGateway();
-  const closed = await listen(createServer());
-  await closed.stop();
+  const closed = await reservePort();
   const [teapot, silent] = [await startReceiver(() => 418), await startReceiver(() => "never")];
   const rude = await startReceiver((_request, response) => void response.destroy());
   const cases = {
@@ -97,7 +95,7 @@ test("each way that a destination can fail has its name", async () => {
     connection_failed: rude.url,
     tls_failed: teapot.url.replace("http:", "https:"),
   };
-  for (const [code, url] of [...Object.entries(cases), ["connection_failed", `http://127.0.0.1:${closed.port}/`]]) {
+  for (const [code, url] of [...Object.entries(cases), ["connection_failed", `http://127.0.0.1:${closed}/`]]) {
     const attempt = await onlyAttempt(gateway, url, { timeout_seconds: code === "timeout" ? 1 : 30 });
     expect(attempt).toMatchObject({ status: "dead", error_code: code, error: expect.stringMatching(/^.+\.$/) });
     expect(attempt.error).not.toContain("secret-path");
