@@ -208,6 +208,17 @@ test("a binary body is offered as a download of its exact bytes, and as a comman
   expect(await clipboard()).toContain(`--url '${source.url}?a=1'`);
 });
 
+test("a body that had no room in the API's reply can still be downloaded", async () => {
+  const { gateway, page, button } = await startApp();
+  const id = await gateway.send(await gateway.source(), "large");
+  const { body: _, ...crowded } = await gateway.event(id);
+  await page.route(`**/api/v1/events/${id}`, (route) => route.fulfill({ json: { event: crowded } }));
+  await page.goto(`/events/${id}`);
+  const download = page.waitForEvent("download");
+  await button("Download").click();
+  expect(readFileSync(await (await download).path(), "utf8")).toBe("large");
+});
+
 test("a search points to a refused request, which is released once the secret is put right", async () => {
   const { gateway, page, link, button, field, see, foresee, heading } = await startApp();
   const { source, receiver } = await gateway.wire({ source: HMAC_SOURCE });

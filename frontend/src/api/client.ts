@@ -57,6 +57,15 @@ export class Api {
   }
 
   async sendText<Reply>(method: string, route: string, body: string | undefined, signal?: AbortSignal): Promise<Reply> {
+    const response = await this.#fetch(method, route, body, signal);
+    return response.status === 204 ? (undefined as Reply) : response.json();
+  }
+
+  async download(route: string, signal?: AbortSignal): Promise<Uint8Array> {
+    return (await this.#fetch("GET", route, undefined, signal)).bytes();
+  }
+
+  async #fetch(method: string, route: string, body: string | undefined, signal?: AbortSignal): Promise<Response> {
     const headers = new Headers();
     if (body !== undefined) headers.set("content-type", "application/json");
     if (this.scope.organisationId) headers.set("x-hookrail-organisation", this.scope.organisationId);
@@ -65,7 +74,7 @@ export class Api {
     const response = await fetch(`/api/v1${route}`, { method, headers, body, signal }).catch(() => {
       throw new ApiError(0, { message: "Hookrail cannot be reached. Check your connection and try again." });
     });
-    if (response.ok) return response.status === 204 ? (undefined as Reply) : response.json();
+    if (response.ok) return response;
     // A throttle or a proxy answers in its own words, or in none.
     const refusal = await response.json().catch(() => undefined);
     throw new ApiError(response.status, refusal?.error ?? { message: `Hookrail answered ${response.status}.` });

@@ -15,7 +15,7 @@ interface ReadOptions<Data> {
   keepsPrevious?: boolean;
 }
 
-function useScoped<Data>(
+export function useScoped<Data>(
   key: unknown[],
   read: (signal: AbortSignal) => Promise<Data>,
   { every, enabled, freshFor, keepsPrevious }: ReadOptions<Data>,

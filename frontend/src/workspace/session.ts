@@ -7,14 +7,18 @@ export function useSession(): UseQueryResult<{ session: Session }> {
   return useQuery({ queryKey: SESSION_KEY, queryFn: () => unscoped.get<{ session: Session }>("/session") });
 }
 
-// Each of these loads the page afresh, so that nothing read under the old identity stays in memory.
+/** Loads a page afresh, so that nothing of the old identity stays. It never settles, so this page reads no more. */
+export function startOver(url: string): Promise<never> {
+  location.assign(url);
+  return new Promise(() => {});
+}
 
 export async function signOut(): Promise<void> {
   await unscoped.send("DELETE", "/session");
-  location.assign("/login");
+  return startOver("/login");
 }
 
 export async function switchOrganisation(id: string): Promise<void> {
   await unscoped.send("PATCH", "/session", { organisation_id: id });
-  location.assign("/");
+  return startOver("/");
 }

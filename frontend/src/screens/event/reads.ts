@@ -1,24 +1,39 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import { useEffect, useRef } from "react";
 import { path } from "../../api/client.ts";
-import { useList, useRead } from "../../api/reads.ts";
+import { useList, useScoped } from "../../api/reads.ts";
 import type { Attempt, Delivery, EventDetail } from "../../api/types.ts";
+import { useWorkspace } from "../../workspace/workspace.ts";
 
 /** Each read carries the body, so it is frequent only while something is about to change. */
 export function useEvent(id: string): UseQueryResult<{ event: EventDetail }> {
-  return useRead<{ event: EventDetail }>(path`/events/${id}`, {
+  const { api } = useWorkspace();
+  const route = path`/events/${id}`;
+  async function read(signal: AbortSignal): Promise<{ event: EventDetail }> {
+    const { event } = await api.get<{ event: EventDetail }>(route, {}, signal);
+    // Thousands of deliveries can leave no room for a large body.
+    event.body_base64 ??=
+      event.body === undefined ? (await api.download(`${route}/body`, signal)).toBase64() : undefined;
+    return { event };
+  }
+  return useScoped([route], read, {
     every(reply) {
       if (!reply) return false;
-      const { status, deliveries } = reply.event;
-      if (deliveries.some(isImminent) || (status === "pending" && deliveries.length === 0)) return 1500;
+      const { status, deliveries, received_at: receivedAt } = reply.event;
+      // An event can be read a moment before its deliveries are stored.
+      const isArriving = deliveries.length === 0 && (status === "pending" || isNear(receivedAt));
+      if (isArriving || deliveries.some(isImminent)) return 1500;
       return deliveries.some((each) => !["succeeded", "dead", "cancelled"].includes(each.status)) && 10_000;
     },
   });
 }
 
 function isImminent({ status, next_attempt_at: next }: Delivery): boolean {
-  const distance = next ? Math.abs(Date.parse(next) - Date.now()) : 0;
-  return status === "delivering" || (status === "pending" && distance < 15_000);
+  return status === "delivering" || (status === "pending" && (!next || isNear(next)));
+}
+
+function isNear(time: string): boolean {
+  return Math.abs(Date.parse(time) - Date.now()) < 15_000;
 }
 
 /** Read again whenever a delivery moves on. */

@@ -4,7 +4,7 @@ import { ConfirmButton, DialogButton } from "../../ui/action-button.tsx";
 import { Fact, Facts } from "../../ui/facts.tsx";
 import { NameDialog } from "../../ui/name-dialog.tsx";
 import { Page, Section } from "../../ui/page.tsx";
-import { switchOrganisation } from "../../workspace/session.ts";
+import { startOver, switchOrganisation } from "../../workspace/session.ts";
 import { useWorkspace } from "../../workspace/workspace.ts";
 import { GitHubSignIn } from "../sign-in/login.tsx";
 
@@ -58,7 +58,7 @@ function You(): ReactNode {
   const { user } = session;
   async function leave(): Promise<void> {
     await api.send("DELETE", "/organisation/membership");
-    location.assign("/");
+    return startOver("/");
   }
   const actions = organisation.role !== "owner" && (
     <ConfirmButton
