@@ -61,7 +61,7 @@ export async function updateConnection(project: Project, route: Route, given: Gi
       if (edited.tenant !== current.tenant) await connections.subscribe(edited);
       // Otherwise the next failure would trip the breaker again at once.
       if (given.status === "active" && current.paused?.reason === "breaker") await resetHealth(project, current.id);
-      const moved = withDestination(project, edited, given.destination_id ?? current.destinationId);
+      const moved = withDestination(project, edited, moves ? destinationId : current.destinationId);
       return given.status ? withStatus(project, moved, given.status) : moved;
     });
     await dispatch(project, changed);

@@ -178,3 +178,18 @@ test("a blank project or idempotency key is refused, and another site's cookie d
   await gateway.patch(`/sources/${source.id}`, { event_types: ["b"] });
   expect((await publish({ "idempotency-key": "k" })).body.event.id).toBe(first.body.event.id);
 });
+
+test("an edit that crosses a move does not take the connection back", async () => {
+  const gateway = await startGateway();
+  const { connection, destination, receiver } = await gateway.wire();
+  const moved = await gateway.destination(receiver.url);
+  const path = `/connections/${connection.id}`;
+  gateway.interceptors.push(async ({ input }, proceed) => {
+    if (input.Item?.name?.S !== "Edited") return proceed();
+    gateway.interceptors.length = 0;
+    await gateway.patch(path, { destination_id: moved.id });
+    return proceed();
+  });
+  const edited = await gateway.patch(path, { name: "Edited", destination_id: destination.id });
+  expect(edited.connection).toMatchObject({ name: "Edited", destination_id: moved.id });
+});
