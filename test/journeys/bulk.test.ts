@@ -68,6 +68,40 @@ test("200 events finish within the call, oldest first on an ordered connection",
   expect(receiver.requests.map(({ headers }) => headers["x-hookrail-event-id"])).toEqual(ids.toSorted());
 });
 
+test("a call that runs out of time answers with its job, which goes on in order", async () => {
+  const gateway = await startGateway();
+  const { ids, connection, receiver } = await backfill(gateway, 10, { ordering: {} });
+  gateway.clock.freeze();
+  const answered = Promise.withResolvers();
+  gateway.interceptors.push(async ({ user, input }, proceed) => {
+    if (user === "deliver") await answered.promise;
+    if (user === "api" && input.Item?.kind.S === "entry") gateway.clock.advance(7000);
+    return proceed();
+  });
+  const { enqueued, job } = await gateway.post("/events/bulk_replay", { connection_id: connection.id });
+  expect([enqueued, job.state]).toEqual([3, "running"]);
+  answered.resolve();
+  await gateway.settled();
+  expect((await gateway.get(`/jobs/${job.id}`)).job).toMatchObject({ state: "done", enqueued: 10 });
+  expect(receiver.requests.map(({ headers }) => headers["x-hookrail-event-id"])).toEqual(ids.toSorted());
+});
+
+test("a replay that fails before an event has its place in line resumes in order", async () => {
+  const gateway = await startGateway({ expectFaults: true });
+  const { ids, connection, receiver } = await backfill(gateway, 3, { ordering: {} });
+  const [first] = ids.toSorted();
+  gateway.interceptors.push(async ({ user, input }, proceed) => {
+    if (user === "api" && input.Item?.kind.S === "entry") throw new Error("The table is away");
+    // Its own hint is stuck in a backlog, so only the job can put it in line.
+    const Entries = input.Entries?.filter(({ MessageBody }) => !MessageBody?.includes(`${first}#`));
+    return Entries?.length === 0 ? {} : proceed(Entries && { ...input, Entries });
+  });
+  await gateway.post("/events/bulk_replay", { connection_id: connection.id });
+  gateway.clock.advance(30_000);
+  await receiver.received(3);
+  expect(receiver.requests.map(({ headers }) => headers["x-hookrail-event-id"])).toEqual(ids.toSorted());
+});
+
 test("a longer job runs on, and can be cancelled", async () => {
   const gateway = await startGateway();
   const { connection, receiver } = await backfill(gateway, 450);

@@ -1,31 +1,36 @@
 import pMap from "p-map";
 import { isRetryable } from "../domain/delivery.ts";
-import type { StepFor } from "./job.ts";
-import { replay, retry } from "./reopen.ts";
+import { SECOND } from "../runtime/clock.ts";
+import type { Project } from "../store/project.ts";
+import type { Step, StepFor } from "./job.ts";
+import { type Reopening, replay, retry } from "./reopen.ts";
 import { matchesDelivery, routeCache, searchEvents } from "./search.ts";
 
 /** Also the most events that a bulk call finishes before it answers. */
 const PAGE = 200;
 
+/** A page starts on no further event after this long. The call that runs the first must answer with the job's id. */
+const PAGE_TIME = 20 * SECOND;
+
 const CONCURRENCY = 20;
 
 export const replayPage: StepFor<"replay"> = async (project, { id: jobId, task, cursor }) => {
+  const deadline = project.now() + PAGE_TIME;
   const connection = (await project.route(task.connectionId))?.connection;
   // A pause only holds what the job goes on to open.
   if (!connection || connection.status === "disabled") return { error: "The connection was disabled or deleted." };
   if (![undefined, connection.sourceId].includes(task.filter.sourceId)) return {};
   const filter = { ...task.filter, sourceId: connection.sourceId };
-  const page = await searchEvents(project, filter, { after: cursor, limit: PAGE });
-  // On an ordered connection, each must be in line before the next.
-  const concurrency = connection.ordering || connection.pulled ? 1 : CONCURRENCY;
-  const opened = await pMap(page.items, ({ item }) => replay(project, { item, connection, jobId }), { concurrency });
-  return { cursor: page.next, enqueued: opened.filter(Boolean).length };
+  const { items, next } = await searchEvents(project, filter, { after: cursor, limit: PAGE });
+  const reopenings = items.map(({ item }) => ({ item, connection, jobId }));
+  return reopenUntil(project, deadline, replay, reopenings, next);
 };
 
 export const retryPage: StepFor<"retry"> = async (project, { id: jobId, task, cursor }) => {
-  const page = await searchEvents(project, task.filter, { after: cursor, limit: PAGE });
+  const deadline = project.now() + PAGE_TIME;
+  const { items, next } = await searchEvents(project, task.filter, { after: cursor, limit: PAGE });
   const routeOf = routeCache(project);
-  const candidates = page.items.flatMap(({ item, deliveries }) =>
+  const candidates = items.flatMap(({ item, deliveries }) =>
     deliveries
       .filter(
         (delivery) => (isRetryable(delivery) || delivery.jobId === jobId) && matchesDelivery(task.filter, delivery),
@@ -35,8 +40,31 @@ export const retryPage: StepFor<"retry"> = async (project, { id: jobId, task, cu
         return connection?.status === "active" ? [{ item, connection, jobId }] : [];
       }),
   );
-  const reopenings = (await Promise.all(candidates)).flat();
-  const concurrency = reopenings.some(({ connection }) => connection.ordering || connection.pulled) ? 1 : CONCURRENCY;
-  const opened = await pMap(reopenings, (reopening) => retry(project, reopening), { concurrency });
-  return { cursor: page.next, enqueued: opened.filter(Boolean).length };
+  return reopenUntil(project, deadline, retry, (await Promise.all(candidates)).flat(), next);
 };
+
+/** `reopenings` are in the order of their events, and `next` is the cursor after the last. */
+async function reopenUntil(
+  project: Project,
+  deadline: number,
+  reopen: typeof retry,
+  reopenings: Reopening[],
+  next: string | undefined,
+): ReturnType<Step> {
+  const events = [...Map.groupBy(reopenings, ({ item }) => item.sk)];
+  // On an ordered connection, each event must be in line before the next.
+  const isOrdered = reopenings.some(({ connection }) => connection.ordering || connection.pulled);
+  let begun = 0;
+  let enqueued = 0;
+  await pMap(
+    events,
+    async ([, own], index) => {
+      if (index > begun || (index > 0 && project.now() > deadline)) return;
+      begun++;
+      const opened = await pMap(own, (reopening) => reopen(project, reopening), { concurrency: CONCURRENCY });
+      enqueued += opened.filter(Boolean).length;
+    },
+    { concurrency: isOrdered ? 1 : CONCURRENCY },
+  );
+  return { cursor: begun < events.length ? events[begun - 1]?.[0] : next, enqueued };
+}

@@ -41,7 +41,7 @@ export type Step<T extends Task = Task> = (
 export type StepFor<Type extends Task["type"]> = Step<Extract<Task, { type: Type }>>;
 
 /** Longer than a page should take. If a page outlasts it, two workers repeat the page and one of them carries on. */
-const PAGE_LEASE = 15 * SECOND;
+const PAGE_LEASE = 22 * SECOND;
 const TURN = 20 * SECOND;
 const KEPT_FOR = 7 * DAY;
 const MAX_STALLS = 10;

@@ -1,5 +1,5 @@
 import type { BodyView } from "../domain/body-view.ts";
-import type { Delivery } from "../domain/delivery.ts";
+import { type Delivery, isFinished } from "../domain/delivery.ts";
 import type { EventHead, Skip } from "../domain/event.ts";
 import { holdLane, orderLane, pullLane } from "../domain/lane.ts";
 import type { Connection } from "../domain/model.ts";
@@ -44,6 +44,11 @@ export function newDelivery(project: Project, eventId: string, { paused, ...targ
     attempts: 0,
     tries: 0,
   };
+}
+
+/** Whoever opened it may have died before launching it. Launching twice does no harm. */
+export function mayLackItsPlace(delivery: Delivery): boolean {
+  return !isFinished(delivery) && !delivery.parkedIn && !delivery.hasTurn && delivery.tries === 0;
 }
 
 /**

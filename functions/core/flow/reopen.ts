@@ -7,7 +7,7 @@ import { type EventItem, eventOf } from "../store/events.ts";
 import type { Target } from "../store/intake.ts";
 import type { Project } from "../store/project.ts";
 import { pruningMark } from "../store/pruning-mark.ts";
-import { launch, newDelivery, targetOf } from "./open-delivery.ts";
+import { launch, mayLackItsPlace, newDelivery, targetOf } from "./open-delivery.ts";
 import { move, settle, waitingUntil } from "./transitions.ts";
 
 export interface Reopening {
@@ -54,7 +54,10 @@ async function untilWritten(
 ): Promise<Delivery | undefined> {
   for (;;) {
     const previous = await project.deliveries.get({ eventId: item.sk, connectionId: connection.id });
-    if (jobId && previous?.jobId === jobId) return previous;
+    if (jobId && previous?.jobId === jobId) {
+      if (mayLackItsPlace(previous)) await launch(project, [previous]);
+      return previous;
+    }
     const settled = previous && (await settle(project, previous));
     const written = previous && !settled ? undefined : await write(settled);
     if (written) return written === "refused" ? undefined : written;
