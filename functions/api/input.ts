@@ -3,6 +3,7 @@ import type { Context } from "hono";
 import type { z } from "zod";
 import { MAX_JSON_DEPTH, nestsTooDeep } from "../core/domain/body-view.ts";
 import { invalid, Refusal } from "../core/domain/refusal.ts";
+import { damage } from "../core/runtime/damage.ts";
 
 const MAX_REQUEST_BYTES = 1024 * 1024;
 
@@ -22,6 +23,9 @@ export async function readBody<T>(c: Context, spec: BodySpec<T> | undefined): Pr
     throw new Refusal("payload_too_large", `The request is above the limit of ${limit} bytes.`);
   if (!spec) return { text: "" };
 
+  // The adapter's own Content-Length is of the bytes as it got them.
+  const damaged = damage(c.env.event, bytes.byteLength);
+  if (damaged) throw new Refusal("bad_request", `${damaged} JSON must be UTF-8.`);
   const { text, value } = parseJson(bytes);
   const fields = unwrap(value, spec.wrapper);
   const writable = (spec.schema as unknown as z.ZodObject).shape ?? {};

@@ -7,11 +7,12 @@ import { accept, inbound } from "../core/flow/receive.ts";
 import { jsonReply } from "../core/providers/replies.ts";
 import type { ProviderReply } from "../core/providers/types.ts";
 import { ingestUrl, verificationOf, verify } from "../core/providers/verification.ts";
+import { damage } from "../core/runtime/damage.ts";
 import type { Runtime } from "../core/runtime/runtime.ts";
 import { sameSecret } from "../core/runtime/vault.ts";
 import { Project } from "../core/store/project.ts";
 import { quarantine } from "./quarantine.ts";
-import { damage, readRequest } from "./request.ts";
+import { readRequest } from "./request.ts";
 
 export async function ingest(runtime: Runtime, event: APIGatewayProxyEventV2): Promise<Result> {
   const startedAt = runtime.clock.now();
@@ -48,10 +49,11 @@ async function receive(
     return refusal(413, "payload_too_large", `The body is above the limit of ${MAX_BODY_BYTES} bytes.`);
   }
   const request = inbound(project, head, body, timeOf(id));
-  const damaged = damage(head, body);
+  const damaged = damage(event, body.length);
   if (damaged) {
-    await quarantine(project, routing.source, verification, request, { reason: damaged, damaged: true });
-    return refusal(422, "damaged_body", damaged);
+    const reason = `${damaged} Send text that is not UTF-8 as application/octet-stream.`;
+    await quarantine(project, routing.source, verification, request, { reason, damaged: true });
+    return refusal(422, "damaged_body", reason);
   }
 
   const verdict = verify(verification, request);

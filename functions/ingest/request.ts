@@ -12,13 +12,3 @@ export function readRequest(event: APIGatewayProxyEventV2): { token: string; hea
     body: Buffer.from(event.body ?? "", event.isBase64Encoded ? "base64" : "utf8"),
   };
 }
-
-/** API Gateway hands text types over as a string, which cannot hold bytes that are not UTF-8. */
-export function damage({ headers }: RequestHead, body: Buffer): string | undefined {
-  const declared = headers["content-length"];
-  if (declared === undefined || Number(declared) === body.length) return undefined;
-  return (
-    `The body has ${body.length} bytes but Content-Length says ${declared}, so it was changed on its way here. ` +
-    "Send text that is not UTF-8 as application/octet-stream."
-  );
-}

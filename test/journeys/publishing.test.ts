@@ -1,4 +1,7 @@
 import { expect, test } from "vitest";
+import { createHandler } from "../../functions/api/handler.ts";
+import { lambdaContext } from "../../lib/local/invoke.ts";
+import { API_KEY } from "../support/client.ts";
 import { startGateway } from "../support/gateway.ts";
 import { startReceiver } from "../support/receiver.ts";
 import { inParallel, retries } from "../support/samples.ts";
@@ -110,6 +113,23 @@ test("what cannot be published or subscribed to is refused by name", async () =>
   ]) {
     expect(await gateway.call(method, path, body)).toMatchObject({ status, text: expect.stringContaining(field) });
   }
+  expect(await gateway.all("/events")).toEqual([]);
+});
+
+test("JSON that API Gateway damaged is refused, and not published", async () => {
+  const gateway = await startGateway();
+  const source = await gateway.source(APPLICATION);
+  const body = '{"type":"user.created","data":"caf\ufffd"}';
+  const event = {
+    version: "2.0",
+    rawPath: `/api/v1/sources/${source.id}/events`,
+    rawQueryString: "",
+    headers: { host: "gateway.test", authorization: `Bearer ${API_KEY}`, "content-length": String(body.length) },
+    requestContext: { http: { method: "POST" } },
+    body,
+  };
+  const reply = await createHandler(gateway.host.runtime)(event, lambdaContext("api"));
+  expect(reply).toMatchObject({ statusCode: 400, body: expect.stringContaining("UTF-8") });
   expect(await gateway.all("/events")).toEqual([]);
 });
 
