@@ -140,6 +140,37 @@ test("a test event is marked, and needs no signature", async () => {
   expect((await receiver.received(1))[0].headers["x-hookrail-test"]).toBe("true");
 });
 
+test("a fan-out that goes on in the background is not overtaken on an ordered connection", async () => {
+  const gateway = await startGateway();
+  const source = await gateway.source(APPLICATION);
+  const receiver = await startReceiver();
+  const subscribe = async (fields: object) => gateway.connect(source, await gateway.destination(receiver.url), fields);
+  await inParallel(100, () => subscribe({ event_types: ["user.created"] }));
+  await subscribe({ ordering: {} });
+  const publish = (data: number) => gateway.post(`/sources/${source.id}/events`, { type: "invoice.paid", data });
+
+  const background = Promise.withResolvers();
+  gateway.interceptors.push(async ({ user }, proceed) => {
+    if (user === "jobs") await background.promise;
+    return proceed();
+  });
+  gateway.interceptors.push(({ user, input }, proceed) => {
+    if (user === "api" && input.ExpressionAttributeValues?.[":cursor"]) gateway.clock.advance(16_000);
+    return proceed();
+  });
+  const { event } = await publish(1);
+  expect((await gateway.event(event.id)).deliveries).toEqual([]);
+  gateway.interceptors.pop();
+  gateway.clock.freeze();
+  await publish(2);
+  await receiver.received(2);
+
+  background.resolve();
+  await gateway.settled();
+  expect(receiver.texts().map((text) => JSON.parse(text).data)).toEqual([1, 2]);
+  expect((await gateway.items()).filter(({ pk }) => pk.includes("#fanning#"))).toEqual([]);
+});
+
 test("one event reaches 1,000 subscribers across a crash, with one delivery each", { timeout: 400_000 }, async () => {
   const gateway = await startGateway();
   const source = await gateway.source(APPLICATION);

@@ -60,7 +60,7 @@ export async function admit(project: Project, arrival: Arrival): Promise<string>
     markSlice(),
   ]);
   await land(project, targets ? item : { ...item, fannedOut: true });
-  const { repeats, duplicates } = await completeIntake(project, intake, item);
+  const { repeats, duplicates } = await completeIntake(project, intake, item, arrival.view);
   if (duplicates) await finishFor(project, duplicates);
   return repeats ? finishFor(project, repeats) : id;
 }

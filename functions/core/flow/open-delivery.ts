@@ -46,6 +46,18 @@ export function newDelivery(project: Project, eventId: string, { paused, ...targ
   };
 }
 
+/** Safe to repeat. */
+export async function openAll(project: Project, eventId: string, targets: Target[]): Promise<void> {
+  const deliveries = await Promise.all(
+    targets.map(async (target) => {
+      const delivery = newDelivery(project, eventId, target);
+      const stored = (await project.table.create(delivery)) ?? (await project.deliveries.get(delivery));
+      return stored && mayLackItsPlace(stored) ? [stored] : [];
+    }),
+  );
+  await launch(project, deliveries.flat());
+}
+
 /** Whoever opened it may have died before launching it. Launching twice does no harm. */
 export function mayLackItsPlace(delivery: Delivery): boolean {
   return !isFinished(delivery) && !delivery.parkedIn && !delivery.hasTurn && delivery.tries === 0;

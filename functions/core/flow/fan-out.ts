@@ -1,0 +1,73 @@
+/**
+ * Walks a source's subscribers a page at a time. One that runs out of time is acknowledged before it has reached
+ * them all, so it leaves a note. A later event that gets to an ordered connection first takes the noted ones along.
+ */
+import { BodyView } from "../domain/body-view.ts";
+import type { Event } from "../domain/event.ts";
+import type { Connection } from "../domain/model.ts";
+import { SECOND } from "../runtime/clock.ts";
+import { sha256 } from "../runtime/vault.ts";
+import { type EventItem, eventOf, logKey } from "../store/events.ts";
+import type { Intake } from "../store/intake.ts";
+import { dueIn, HINT_GRACE, type Key } from "../store/item.ts";
+import type { Project } from "../store/project.ts";
+import { openAll, selectTargets } from "./open-delivery.ts";
+
+const PAGE = 100;
+
+/** Leaves an API call time to answer. The rest of a longer fan-out goes on in the background. */
+const BUDGET = 15 * SECOND;
+
+/** False if it ran out of time. `known` saves reading the body back. */
+export async function fanOut(project: Project, intake: Intake, item: EventItem, known?: BodyView): Promise<boolean> {
+  const { table } = project;
+  const event = eventOf(item);
+  const view = known ?? new BodyView(await project.events.body(item));
+  const deadline = project.now() + BUDGET;
+  let { cursor } = intake;
+  do {
+    const page = await project.connections.subscribers(event.sourceId, event.tenant, cursor, PAGE);
+    const ordered = page.items.filter(({ ordering, pulled }) => ordering || pulled);
+    if (ordered.length > 0) await takeEarlierAlong(project, event, ordered);
+    const { targets, skipped } = subscribed(page.items, event, view);
+    await Promise.all([
+      project.deliveries.counted(event.id, () => openAll(project, event.id, targets)),
+      skipped.length > 0 && project.events.saveSkips(event.id, cursor ?? "", skipped),
+    ]);
+    if (!page.next) {
+      if (intake.cursor) await table.remove(noteKey(project, event));
+      return true;
+    }
+    cursor = page.next;
+    await table.update(intake, {
+      expression: "SET #cursor = :cursor, #dueAt = :dueAt",
+      condition: "attribute_exists(#pk)",
+      values: { ":cursor": cursor, ":dueAt": dueIn("jobs", intake, project.now() + HINT_GRACE).dueAt },
+    });
+  } while (project.now() < deadline);
+  await table.put({ ...noteKey(project, event), kind: "pointer" });
+  return false;
+}
+
+async function takeEarlierAlong(project: Project, event: Event, ordered: Connection[]): Promise<void> {
+  for await (const note of project.table.walk(noteKey(project, event).pk, { to: event.id })) {
+    if (note.sk === event.id) continue;
+    const intake = await project.table.get<Intake>(logKey(project, note.sk, "intake"));
+    // A run that overlapped the last one can leave its note behind.
+    if (!intake) await project.table.remove(note);
+    const unreached = intake ? ordered.filter(({ id }) => id > (intake.cursor ?? "")) : [];
+    const item = unreached.length > 0 && (await project.events.get(note.sk));
+    if (!item) continue;
+    const { targets } = subscribed(unreached, eventOf(item), new BodyView(await project.events.body(item)));
+    await project.deliveries.counted(item.sk, () => openAll(project, item.sk, targets));
+  }
+}
+
+function subscribed(connections: Connection[], event: Event, view: BodyView): ReturnType<typeof selectTargets> {
+  const inTime = connections.filter(({ enabledAt }) => enabledAt <= event.receivedAt);
+  return selectTargets(inTime, event, view);
+}
+
+function noteKey(project: Project, { id, sourceId, tenant }: Event): Key {
+  return project.key(`fanning#${sourceId}#${sha256(tenant ?? "")}`, id);
+}
