@@ -44,6 +44,30 @@ test("a project can be deleted only when it is empty and is not the last", async
   expect(await refusal()).toContain("still has stored requests");
 });
 
+test("of a project's deletion and a new source in it, only one succeeds", async () => {
+  const gateway = await startGateway();
+  const calls = {
+    create: ({ id }) => gateway.call("POST", "/sources", { name: "A" }, { "x-hookrail-project": id }),
+    remove: ({ id }) => gateway.call("DELETE", `/projects/${id}`),
+  };
+  /** Runs the whole of `second` just before `first` writes an item of this kind. */
+  async function cross(first: string, kind: string, second: string) {
+    const { project } = await gateway.post("/projects", { name: "Crossed" });
+    const statuses = {};
+    gateway.interceptors.push(async ({ input }, proceed) => {
+      if (input.Item?.kind.S !== kind) return proceed();
+      gateway.interceptors.length = 0;
+      statuses[second] = (await calls[second](project)).status;
+      return proceed();
+    });
+    statuses[first] = (await calls[first](project)).status;
+    return { ...statuses, later: (await calls.create(project)).status };
+  }
+  expect(await cross("create", "source", "remove")).toEqual({ create: 404, remove: 204, later: 404 });
+  expect((await gateway.items()).filter(({ kind }) => kind === "source")).toEqual([]);
+  expect(await cross("remove", "organisation", "create")).toEqual({ create: 201, remove: 422, later: 201 });
+});
+
 test("deleting every project at once leaves one", async () => {
   const gateway = await startGateway();
   for (const name of ["A", "B", "C"]) await gateway.post("/projects", { name });

@@ -10,6 +10,7 @@ import { DAY, isoTime } from "../../core/runtime/clock.ts";
 import { bestEffort } from "../../core/runtime/runtime.ts";
 import type { Project } from "../../core/store/project.ts";
 import type { ProjectRole } from "../access.ts";
+import { createInProject } from "../creation.ts";
 import { masked, unmasked, urlFor } from "../masking.ts";
 import { filteredPage, isNamed } from "../paging.ts";
 import { patched } from "../patch.ts";
@@ -52,12 +53,12 @@ export const destinationRoutes = [
     body: { ...resource, schema: Schema.DestinationCreate },
     status: 201,
     reply: Schema.DestinationReply,
-    async handle({ project, role, body }) {
+    async handle({ organisation, project, role, body }) {
       const problem = await urlProblem(project.runtime, body.url);
       if (problem) throw invalid("url", problem);
       const signingSecret = body.signing_secret ?? newSigningSecret();
       const blank = blankDestination(project, body.name, body.url, signingSecret);
-      const destination = await project.destinations.create(edited(project, blank, body));
+      const destination = await createInProject(organisation, project.destinations, edited(project, blank, body));
       return { destination: { ...present(project, role, destination), signing_secret: signingSecret } };
     },
   }),

@@ -66,9 +66,13 @@ export const projectRoutes = [
     summary: "Delete a project that is empty and is not the last",
     async handle({ runtime, organisation, id }) {
       found(await organisation.project(id), "Project");
-      const problem = await contentsOf(new Project(runtime, id));
-      if (problem) throw new Refusal("validation_failed", `The project still has ${problem}.`);
-      if (!(await organisation.removeProject(id))) {
+      async function requireEmpty(): Promise<void> {
+        const problem = await contentsOf(new Project(runtime, id));
+        if (problem) throw new Refusal("validation_failed", `The project still has ${problem}.`);
+      }
+      // Asked first, so that a refusal disturbs nobody, and again for what was created meanwhile.
+      await requireEmpty();
+      if (!(await organisation.removeProject(id, requireEmpty))) {
         throw new Refusal("validation_failed", "An organisation needs at least one project.");
       }
     },

@@ -8,6 +8,7 @@ import { ingestUrl } from "../../core/providers/verification.ts";
 import { isoTime } from "../../core/runtime/clock.ts";
 import type { Project } from "../../core/store/project.ts";
 import type { ProjectRole } from "../access.ts";
+import { createInProject } from "../creation.ts";
 import { filteredPage, isNamed } from "../paging.ts";
 import { patched } from "../patch.ts";
 import { route, UPDATE } from "../route.ts";
@@ -42,7 +43,7 @@ export const sourceRoutes = [
     body: { ...resource, schema: Schema.SourceCreate },
     status: 201,
     reply: Schema.SourceReply,
-    async handle({ project, role, body }) {
+    async handle({ organisation, project, role, body }) {
       const id = project.runtime.ids.short("src");
       const blank: Source = {
         ...project.sources.key(id),
@@ -55,7 +56,8 @@ export const sourceRoutes = [
         createdAt: project.now(),
         updatedAt: project.now(),
       };
-      return { source: present(project, role, await project.sources.create(edited(project, blank, body))) };
+      const source = await createInProject(organisation, project.sources, edited(project, blank, body));
+      return { source: present(project, role, source) };
     },
   }),
   route({

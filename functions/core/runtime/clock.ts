@@ -3,6 +3,9 @@ export const MINUTE = 60 * SECOND;
 export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
 
+/** API Gateway ends a request by then, and the functions behind it stop a second earlier. */
+export const LONGEST_REQUEST = 30 * SECOND;
+
 export interface Clock {
   /** Milliseconds since the epoch. */
   now(): number;

@@ -4,7 +4,7 @@
  */
 import { isId, sourceIdOf } from "../domain/ids.ts";
 import type { Connection, Destination, Source } from "../domain/model.ts";
-import { SECOND } from "../runtime/clock.ts";
+import { LONGEST_REQUEST } from "../runtime/clock.ts";
 import { sha256 } from "../runtime/vault.ts";
 import type { Item, Key } from "./item.ts";
 import type { Scope } from "./scope.ts";
@@ -96,9 +96,6 @@ interface Pair extends Item {
   claimedAt: number;
 }
 
-/** No API call lasts longer, so an older claim whose connection never appeared was left by a crash. */
-const PAIR_CLAIM_LIFE = 30 * SECOND;
-
 export class Connections extends Listed<Connection> {
   protected readonly prefix = "con";
 
@@ -143,7 +140,8 @@ export class Connections extends Listed<Connection> {
     const claimed = await this.scope.table.mutate<Pair>(key, async (pair) => {
       if (pair && pair.connectionId !== id) {
         const holder = await this.getEvenIfDeleted(pair.connectionId);
-        const isInUse = holder?.destinationId === destinationId || this.scope.now() < pair.claimedAt + PAIR_CLAIM_LIFE;
+        // An older claim whose connection never appeared was left by a crash.
+        const isInUse = holder?.destinationId === destinationId || this.scope.now() < pair.claimedAt + LONGEST_REQUEST;
         if (isInUse && !holder?.deleted) return undefined;
       }
       return { ...key, kind: "pair", connectionId: id, claimedAt: this.scope.now() };

@@ -1,5 +1,5 @@
 import { isId } from "../domain/ids.ts";
-import { SECOND } from "../runtime/clock.ts";
+import { LONGEST_REQUEST } from "../runtime/clock.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import type { Sealed } from "../runtime/vault.ts";
 import type { Item } from "./item.ts";
@@ -16,7 +16,12 @@ export interface OrganisationItem extends Item {
   retentionDays: 7 | 30 | 90;
   alertWebhook?: Sealed<{ url: string; secret: string }>;
   /** Projects whose deletion may be under way. */
-  leaving?: { projectId: string; until: number }[];
+  leaving?: Leaving[];
+}
+
+interface Leaving {
+  projectId: string;
+  until: number;
 }
 
 export interface ProjectItem extends Item {
@@ -29,9 +34,6 @@ export interface ProjectItem extends Item {
 interface Pointer extends Item {
   organisationId: string;
 }
-
-/** No API call lasts longer. */
-const DELETION_LIFE = 30 * SECOND;
 
 /** The scope of the few items that belong to no tenant: they only say which tenant something belongs to. */
 export function installation(runtime: Runtime): Scope {
@@ -108,15 +110,32 @@ export class Organisation extends Scope {
     return this.table.mutate<ProjectItem>(this.key("projects", id), (current) => current && { ...current, name });
   }
 
-  /** False if it is the last. Deletions are noted on one item, so two cannot each count on the other's project. */
-  async removeProject(projectId: string): Promise<boolean> {
+  /** Whoever has just written into a project asks this. If it holds, a deletion will find what was written. */
+  async keepsProject(id: string): Promise<boolean> {
+    const leaving = (await this.read())?.leaving ?? [];
+    const isLeaving = leaving.some(({ projectId, until }) => projectId === id && until > this.now());
+    return !isLeaving && (await this.project(id)) !== undefined;
+  }
+
+  /**
+   * False if it is the last. Deletions are noted on one item, so two cannot each count on the other's project.
+   * `confirm` runs once it is noted, and throws to call it off.
+   */
+  async removeProject(projectId: string, confirm: () => Promise<void>): Promise<boolean> {
     const announced = await this.change(async (current) => {
       const others = (current.leaving ?? []).filter(({ until }) => until > this.now());
-      const leaving = [...others, { projectId, until: this.now() + DELETION_LIFE }];
+      const leaving = [...others, { projectId, until: this.now() + LONGEST_REQUEST }];
       const staying = (await this.allProjects()).filter(({ id }) => leaving.every((each) => each.projectId !== id));
       return staying.length > 0 ? { ...current, leaving } : undefined;
     });
-    return announced !== undefined && this.table.remove(this.key("projects", projectId));
+    if (!announced) return false;
+    await confirm().catch(async (error: unknown) => {
+      const until = announced.leaving?.at(-1)?.until;
+      const isOthers = (each: Leaving): boolean => each.projectId !== projectId || each.until !== until;
+      await this.change((current) => ({ ...current, leaving: current.leaving?.filter(isOthers) }));
+      throw error;
+    });
+    return this.table.remove(this.key("projects", projectId));
   }
 
   /** Safe to repeat: the first project's id follows from the organisation's, whose own item comes last. */
