@@ -3,14 +3,14 @@ import { isUtf8 } from "node:buffer";
 import type { Context } from "hono";
 import type { z } from "zod";
 import { type Delivery, isRetryable, webhookId } from "../core/domain/delivery.ts";
-import { REDACTED, redact } from "../core/domain/headers.ts";
+import { redact } from "../core/domain/headers.ts";
 import type { RequestHead } from "../core/domain/model.ts";
 import { found } from "../core/domain/refusal.ts";
-import { maskTokensInBody } from "../core/domain/token-mask.ts";
+import { maskSecrets } from "../core/domain/token-mask.ts";
 import { type ShownEvent, show } from "../core/flow/search.ts";
 import { isoTime } from "../core/runtime/clock.ts";
 import type { ListedAttempt } from "../core/store/attempts.ts";
-import type { Blob } from "../core/store/bucket.ts";
+import type { EventItem } from "../core/store/events.ts";
 import { isProvisional } from "../core/store/intake.ts";
 import type { Project } from "../core/store/project.ts";
 import type { ProjectRole } from "./access.ts";
@@ -51,9 +51,12 @@ export function presentEvent({ event, status }: ShownEvent): z.output<typeof Sch
 }
 
 /** The body of an event or a quarantined request, as this role may see it. */
-export async function bodyFor(role: ProjectRole, project: Project, item: { body: Blob }): Promise<Buffer> {
-  const body = await project.events.body(item);
-  return role === "viewer" ? maskTokensInBody(project.id, body) : body;
+export function bodyFor(
+  role: ProjectRole,
+  { events }: Project,
+  item: Pick<EventItem, "body" | "secrets">,
+): Promise<Buffer> {
+  return role === "viewer" ? events.bodyForViewers(item) : events.body(item);
 }
 
 /** `beside` is the rest of the reply. If that leaves no room for the body, it can only be downloaded. */
@@ -86,12 +89,17 @@ export function presentDelivery(delivery: Delivery): z.output<typeof Schema.Deli
   };
 }
 
-export function presentAttempt(role: ProjectRole, attempt: ListedAttempt): z.output<typeof Schema.Attempt> {
+/** `inEvent` are the secrets in the event's own body. */
+export function presentAttempt(
+  role: ProjectRole,
+  attempt: ListedAttempt,
+  inEvent: string[],
+): z.output<typeof Schema.Attempt> {
   const { requestHeaders, transformedHeaders, failure } = attempt;
   const isViewer = role === "viewer";
-  const secrets = (isViewer && attempt.secrets?.toSorted((a, b) => b.length - a.length)) || [];
+  const secrets = isViewer ? [...inEvent, ...(attempt.secrets ?? [])] : [];
   const scrubbed = (text: string | undefined): string | null =>
-    text === undefined ? null : secrets.reduce((rest, secret) => rest.replaceAll(secret, REDACTED), text);
+    text === undefined ? null : maskSecrets(secrets, text);
   const hidden = isViewer ? Object.keys(transformedHeaders ?? {}).map((name) => name.toLowerCase()) : [];
   const sent = attempt.sentBody === undefined ? {} : presentBody(Buffer.from(attempt.sentBody, "latin1"));
   // What a transform throws can quote its code, or a secret in it.
@@ -111,7 +119,7 @@ export function presentAttempt(role: ProjectRole, attempt: ListedAttempt): z.out
     replay: attempt.replay === true,
     probe: attempt.probe === true,
     transformed_headers: transformedHeaders ? (isViewer ? masked(transformedHeaders) : transformedHeaders) : null,
-    transformed_body: sent.body ?? null,
+    transformed_body: scrubbed(sent.body),
     transformed_body_base64: sent.body_base64,
   };
 }

@@ -89,11 +89,10 @@ async function exchange(project: Project, { route, item, event, claimed }: Claim
     const deadline = AbortSignal.timeout(Math.max(0, Math.round(timeout - (payload.refetchMs ?? 0))));
     const { reply, failure } = await send(project.runtime, { ...envelope, deadline });
     const durationMs = Math.round(performance.now() - startedAt);
-    if (reply && !failure) await admitReply(project, route, { event, delivery: claimed }, reply);
-    return {
-      reply,
-      details: { at, durationMs, ...envelope.record, ...replyRecord(envelope, reply, failure?.message), failure },
-    };
+    const answered = replyRecord(envelope, reply, failure?.message);
+    const secrets = [...(answered.secrets ?? []), ...project.events.secretsIn(item)];
+    if (reply && !failure) await admitReply(project, route, { event, delivery: claimed }, reply, secrets);
+    return { reply, details: { at, durationMs, ...envelope.record, ...answered, failure } };
   });
 }
 

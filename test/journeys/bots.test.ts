@@ -92,3 +92,34 @@ test("an attempt whose outcome went unrecorded is repeated, and its reply is not
   expect(receiver.requests).toHaveLength(2);
   expect(await gateway.all(`/events?source_id=${room.id}`)).toHaveLength(1);
 });
+
+test("a credential that a bot echoes is delivered as it is, and masked for viewers wherever it goes", async () => {
+  const gateway = await startGateway();
+  const secret = "sk_live_0123456789";
+  const [room, next] = [await gateway.source(), await gateway.source()];
+  const { source } = await gateway.wire({
+    destination: { headers: { Authorization: `Bearer ${secret}` } },
+    connection: { reply_source_id: room.id },
+    respond: (request, response) => answers(`You sent ${request.headers.authorization}`)(request, response),
+  });
+  const parrot = await startReceiver((request, response) => answers(request.text)(request, response));
+  const transformation = "function transform({ body }) { return { body: body + '!' }; }";
+  await gateway.connect(room, await gateway.destination(parrot.url), { transformation, reply_source_id: next.id });
+  await gateway.send(source);
+  await parrot.received(1);
+  await gateway.settled();
+  expect(parrot.texts()).toEqual([`You sent Bearer ${secret}!`]);
+
+  const [{ id: project_id }] = await gateway.all("/projects");
+  const { api_key } = await gateway.post("/api_keys", { name: "Viewer", project_id, role: "viewer" });
+  const viewer = gateway.as({ authorization: `Bearer ${api_key.key}` });
+  const events = await viewer.all("/events");
+  expect(events).toHaveLength(3);
+  const paths = events.flatMap(({ id }) => ["", "/body", "/attempts"].map((part) => `/events/${id}${part}`));
+  const seen = (await Promise.all(paths.map((path) => viewer.call("GET", path)))).map(({ text }) => text).join();
+  expect(seen).toContain("You sent [redacted]!");
+  expect(seen).not.toContain(secret);
+  expect([(await gateway.all("/events?q=sk_live")).length, (await viewer.all("/events?q=sk_live")).length]).toEqual([
+    2, 0,
+  ]);
+});

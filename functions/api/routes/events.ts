@@ -68,14 +68,14 @@ export const eventRoutes = [
     query: Schema.AttemptQuery,
     reply: Schema.AttemptList,
     async handle({ project, role, id, query }) {
-      const { event, deliveries } = await findEvent(project, id);
+      const { item, event, deliveries } = await findEvent(project, id);
       const wanted = deliveries.filter(({ connectionId }) => [undefined, connectionId].includes(query.connection_id));
       const all = await project.attempts.list(event, wanted);
       const first = query.cursor ?? 0;
       const attempts: z.output<typeof Schema.Attempt>[] = [];
       let size = 0;
       for (const attempt of all.slice(first)) {
-        const shown = presentAttempt(role, attempt);
+        const shown = presentAttempt(role, attempt, project.events.secretsIn(item));
         size += replySize(shown);
         if (size > MAX_REPLY_SIZE && attempts.length > 0)
           return { attempts, next_cursor: String(first + attempts.length) };

@@ -9,9 +9,14 @@ export function maskTokens(projectId: string, text: string): string {
   return text.replace(tokens, REDACTED);
 }
 
-/** A body that holds no token stays the very same bytes. One that does becomes its masked text. */
-export function maskTokensInBody(projectId: string, body: Buffer): Buffer {
+/** The longest go first, since one can be part of another. */
+export function maskSecrets(secrets: string[], text: string): string {
+  return secrets.toSorted((a, b) => b.length - a.length).reduce((rest, each) => rest.replaceAll(each, REDACTED), text);
+}
+
+/** A body that holds no token or secret stays the very same bytes. One that does becomes its masked text. */
+export function maskBody(projectId: string, secrets: string[], body: Buffer): Buffer {
   const { text } = new BodyView(body);
-  const masked = maskTokens(projectId, text);
+  const masked = maskSecrets(secrets, maskTokens(projectId, text));
   return masked === text ? body : Buffer.from(masked);
 }

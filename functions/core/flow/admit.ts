@@ -25,6 +25,8 @@ export interface Arrival {
   /** Makes the call idempotent: a repeat gets the first event's id and leaves no event of its own. */
   once?: Claim;
   dedupe?: Claim;
+  /** Credentials in the body, which viewers must not see. */
+  secrets?: string[];
 }
 
 /** Stores an event and its deliveries, and gives its id. Once this returns, nothing can lose either. */
@@ -36,7 +38,8 @@ export async function admit(project: Project, arrival: Arrival): Promise<string>
 
   const { targets, skipped } = connections ? selectTargets(connections, arrival.head, arrival.view) : {};
   const head = skipped?.length ? { ...arrival.head, skipped } : arrival.head;
-  const item = await project.events.pack(id, sourceId, head, arrival.body);
+  const secrets = arrival.secrets?.length ? project.seal(arrival.secrets) : undefined;
+  const item = { ...(await project.events.pack(id, sourceId, head, arrival.body)), secrets };
   const markSlice = (): Promise<void> => runtime.dirtySlices.mark(project.id, id);
 
   if (targets && !once && !dedupe) {

@@ -3,7 +3,6 @@ import { type Delivery, type DeliveryStatus, eventStatus, isFinished, shownStatu
 import type { Event, EventStatus } from "../domain/event.ts";
 import { timeOf } from "../domain/ids.ts";
 import type { Route } from "../domain/model.ts";
-import { maskTokensInBody } from "../domain/token-mask.ts";
 import { SECOND } from "../runtime/clock.ts";
 import { type Entry, type EventItem, eventOf } from "../store/events.ts";
 import { isProvisional } from "../store/intake.ts";
@@ -114,9 +113,8 @@ async function matches(project: Project, shown: ShownEvent, filter: EventFilter)
   );
 }
 
-async function searchable(project: Project, { item }: ShownEvent, { masksTokens }: EventFilter): Promise<Buffer> {
-  const body = await project.events.body(item);
-  return masksTokens ? maskTokensInBody(project.id, body) : body;
+function searchable({ events }: Project, { item }: ShownEvent, { masksTokens }: EventFilter): Promise<Buffer> {
+  return masksTokens ? events.bodyForViewers(item) : events.body(item);
 }
 
 function agrees(wanted: string | undefined, actual: string | undefined): boolean {

@@ -23,6 +23,7 @@ export async function admitReply(
   { connection, destination }: Route,
   { event, delivery }: { event: Event; delivery: Delivery },
   reply: Reply,
+  secrets: string[],
 ): Promise<void> {
   const { replySourceId: sourceId } = connection;
   const message = sourceId !== undefined && textOf(reply);
@@ -45,7 +46,7 @@ export async function admitReply(
   };
   const head = { method: "POST", path: "/", query: "", headers, ...labels };
   const once = claimOn(["reply", webhookId(delivery)], REPEATS_WITHIN);
-  const admitted = await admit(project, { id, sourceId, head, body, view: new BodyView(body), once });
+  const admitted = await admit(project, { id, sourceId, head, body, view: new BodyView(body), once, secrets });
   if (admitted === id) meter.record("EventsReceived");
 }
 

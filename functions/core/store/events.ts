@@ -5,6 +5,8 @@
 import type { Delivery } from "../domain/delivery.ts";
 import type { Event, EventHead, Skip } from "../domain/event.ts";
 import { idFloor, isId, timeOf } from "../domain/ids.ts";
+import { maskBody } from "../domain/token-mask.ts";
+import type { Sealed } from "../runtime/vault.ts";
 import type { Blob } from "./bucket.ts";
 import type { Intake } from "./intake.ts";
 import type { Item, Key } from "./item.ts";
@@ -20,6 +22,8 @@ export interface EventItem extends Item {
   head: Uint8Array;
   body: Blob;
   duplicateOf?: string;
+  /** Credentials that a bot repeated in this, its reply. */
+  secrets?: Sealed<string[]>;
   /** Its skips were written page by page, among its details. */
   fannedOut?: true;
 }
@@ -95,6 +99,14 @@ export class Events {
 
   async body(item: { body: Blob }): Promise<Buffer> {
     return unpackBody(await this.#scope.runtime.bucket.load(item.body));
+  }
+
+  async bodyForViewers(item: Pick<EventItem, "body" | "secrets">): Promise<Buffer> {
+    return maskBody(this.#scope.id, this.secretsIn(item), await this.body(item));
+  }
+
+  secretsIn({ secrets }: Pick<EventItem, "secrets">): string[] {
+    return secrets ? this.#scope.open(secrets) : [];
   }
 
   async markDuplicate(id: string, originalId: string): Promise<void> {
