@@ -154,14 +154,14 @@ test("a fan-out that goes on in the background is not overtaken on an ordered co
     if (user === "jobs") await background.promise;
     return proceed();
   });
-  gateway.interceptors.push(({ user, input }, proceed) => {
-    if (user === "api" && input.ExpressionAttributeValues?.[":cursor"]) gateway.clock.advance(16_000);
+  gateway.clock.freeze();
+  gateway.interceptors.push(({ input }, proceed) => {
+    if (input.Item?.kind.S === "skips") gateway.clock.advance(16_000);
     return proceed();
   });
   const { event } = await publish(1);
   expect((await gateway.event(event.id)).deliveries).toEqual([]);
   gateway.interceptors.pop();
-  gateway.clock.freeze();
   await publish(2);
   await receiver.received(2);
 
@@ -196,6 +196,7 @@ test("one event reaches 1,000 subscribers across a crash, with one delivery each
     .catch(() => "cut off");
   await midway.promise;
   await gateway.restart(() => gateway.clock.advance(15_000));
+  await expect.poll(() => gateway.sweep().then(() => written.length), { interval: 1000 }).toBeGreaterThan(500);
   await expect.poll(() => written.length, { timeout: 200_000 }).toBeGreaterThanOrEqual(1000);
   const intakes = async () => (await gateway.items()).filter(({ kind }) => kind === "intake");
   await expect.poll(intakes, { interval: 1000 }).toEqual([]);

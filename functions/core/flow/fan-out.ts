@@ -9,7 +9,7 @@ import { SECOND } from "../runtime/clock.ts";
 import { sha256 } from "../runtime/vault.ts";
 import { type EventItem, eventOf, logKey } from "../store/events.ts";
 import type { Intake } from "../store/intake.ts";
-import { dueIn, HINT_GRACE, type Key } from "../store/item.ts";
+import { HINT_GRACE, type Key } from "../store/item.ts";
 import type { Project } from "../store/project.ts";
 import { openAll, selectTargets } from "./open-delivery.ts";
 
@@ -24,8 +24,7 @@ export async function fanOut(project: Project, intake: Intake, item: EventItem, 
   const event = eventOf(item);
   const view = known ?? new BodyView(await project.events.body(item));
   const deadline = project.now() + BUDGET;
-  let { cursor } = intake;
-  do {
+  for (let { cursor } = intake, hasTime = true; hasTime; ) {
     const page = await project.connections.subscribers(event.sourceId, event.tenant, cursor, PAGE);
     const ordered = page.items.filter(({ ordering, pulled }) => ordering || pulled);
     if (ordered.length > 0) await takeEarlierAlong(project, event, ordered);
@@ -39,12 +38,14 @@ export async function fanOut(project: Project, intake: Intake, item: EventItem, 
       return true;
     }
     cursor = page.next;
+    hasTime = project.now() < deadline;
+    const dueAt = project.now() + HINT_GRACE;
     await table.update(intake, {
-      expression: "SET #cursor = :cursor, #dueAt = :dueAt",
+      expression: "SET #cursor = :cursor, #dueAt = :dueAt, #leaseUntil = :until",
       condition: "attribute_exists(#pk)",
-      values: { ":cursor": cursor, ":dueAt": dueIn("jobs", intake, project.now() + HINT_GRACE).dueAt },
+      values: { ":cursor": cursor, ":dueAt": dueAt, ":until": hasTime ? dueAt : 0 },
     });
-  } while (project.now() < deadline);
+  }
   await table.put({ ...noteKey(project, event), kind: "pointer" });
   return false;
 }

@@ -5,6 +5,7 @@ import { MINUTE } from "../runtime/clock.ts";
 import { bestEffort } from "../runtime/runtime.ts";
 import type { EventItem } from "../store/events.ts";
 import type { Intake } from "../store/intake.ts";
+import { HINT_GRACE } from "../store/item.ts";
 import type { Project } from "../store/project.ts";
 import { fanOut } from "./fan-out.ts";
 import { openAll } from "./open-delivery.ts";
@@ -35,9 +36,14 @@ export async function completeIntake(
 }
 
 export async function resumeIntake(project: Project, intake: Intake): Promise<void> {
+  if ((intake.leaseUntil ?? 0) > project.now()) return;
   const item = await project.events.get(intake.eventId);
-  if (item) await completeIntake(project, intake, item);
-  else if (project.now() > timeOf(intake.eventId) + LANDING_TIME) await project.table.remove(intake);
+  if (item) {
+    const leased = await project.table.replace({ ...intake, leaseUntil: project.now() + HINT_GRACE });
+    if (leased) await completeIntake(project, leased, item);
+  } else if (project.now() > timeOf(intake.eventId) + LANDING_TIME) {
+    await project.table.remove(intake);
+  }
 }
 
 async function decide(project: Project, intake: Intake): Promise<Verdict> {

@@ -23,6 +23,8 @@ export interface Intake extends Item {
   /** Absent when the deliveries come from walking the source's subscribers. */
   targets?: Target[];
   cursor?: string;
+  /** Someone is at work on it. That only spares a repeated hint the same work, which would do no harm. */
+  leaseUntil?: number;
 }
 
 /** An event that may yet turn out to be a repeated call is not shown or counted. */
