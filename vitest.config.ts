@@ -17,7 +17,7 @@ export default defineConfig({
         extends: true,
         test: {
           name: "bad habits",
-          include: ["test/journeys/{bytes,ingest,retries,dedupe,pause,ordering,breaker,model}.test.ts"],
+          include: ["test/journeys/*.test.ts"],
           provide: { badHabits: true },
         },
       },
