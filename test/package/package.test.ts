@@ -1,11 +1,12 @@
-/** Packs the checkout, installs the tarball in an empty project elsewhere, and uses it there. Needs the npm registry. */
+/** Installs Hookrail in an empty project elsewhere, and uses it there. Needs the npm registry. */
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { afterAll, beforeAll, expect, inject, onTestFinished, test } from "vitest";
 import { PACKAGE_ROOT } from "../../lib/aws/assets.ts";
 import { API_KEY, client } from "../support/client.ts";
 
@@ -14,10 +15,26 @@ const command = join(project, "node_modules/.bin/hookrail");
 const run = (file: string, args: string[], cwd = project) => promisify(execFile)(file, args, { cwd });
 const write = (name: string, text: string) => writeFileSync(join(project, name), text);
 
+const ORIGINS = {
+  async tarball() {
+    const { stdout } = await run("npm", ["pack", "--silent", "--pack-destination", project], PACKAGE_ROOT);
+    return `./${stdout.trim()}`;
+  },
+
+  /** A new repository of the files as they are now, committed or not. */
+  async git() {
+    const repository = join(project, "hookrail.git");
+    await run("git", ["init", "--quiet", "--bare", repository]);
+    const git = (...args: string[]) => run("git", ["--git-dir", repository, "--work-tree", ".", ...args], PACKAGE_ROOT);
+    await git("add", "--all");
+    await git("-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "--no-gpg-sign", "-m", "Test");
+    return `git+${pathToFileURL(repository)}`;
+  },
+};
+
 beforeAll(async () => {
-  const { stdout } = await run("npm", ["pack", "--silent", "--pack-destination", project], PACKAGE_ROOT);
   write("package.json", "{}");
-  await run("npm", ["install", "--prefer-offline", "--no-audit", "--no-fund", `./${stdout.trim()}`]);
+  await run("npm", ["install", "--prefer-offline", "--no-audit", "--no-fund", await ORIGINS[inject("origin")]()]);
 });
 
 afterAll(() => rmSync(project, { recursive: true, force: true }));

@@ -7,5 +7,6 @@ export default defineConfig({
     hookTimeout: 600_000,
     expect: { poll: { timeout: 60_000, interval: 50 } },
     env: { AWS_EC2_METADATA_DISABLED: "true", CDK_DISABLE_CLI_TELEMETRY: "true" },
+    projects: ["tarball", "git"].map((origin) => ({ extends: true, test: { name: origin, provide: { origin } } })),
   },
 });
