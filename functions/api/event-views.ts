@@ -3,7 +3,7 @@ import { isUtf8 } from "node:buffer";
 import type { Context } from "hono";
 import type { z } from "zod";
 import { type Delivery, isRetryable, webhookId } from "../core/domain/delivery.ts";
-import { redact } from "../core/domain/headers.ts";
+import { REDACTED, redact } from "../core/domain/headers.ts";
 import type { RequestHead } from "../core/domain/model.ts";
 import { found } from "../core/domain/refusal.ts";
 import { maskSecrets } from "../core/domain/token-mask.ts";
@@ -101,7 +101,9 @@ export function presentAttempt(
   const scrubbed = (text: string | undefined): string | null =>
     text === undefined ? null : maskSecrets(secrets, text);
   const hidden = isViewer ? Object.keys(transformedHeaders ?? {}).map((name) => name.toLowerCase()) : [];
-  const sent = attempt.sentBody === undefined ? {} : presentBody(Buffer.from(attempt.sentBody, "latin1"));
+  // A transform or a chat format can cut or encode a secret, so that no mask would find it.
+  const sentBody = isViewer && inEvent.length > 0 && attempt.sentBody ? REDACTED : attempt.sentBody;
+  const sent = sentBody === undefined ? {} : presentBody(Buffer.from(sentBody, "latin1"));
   // What a transform throws can quote its code, or a secret in it.
   const isPrivate = isViewer && failure?.code === "transformation_failed";
   return {

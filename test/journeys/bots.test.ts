@@ -105,6 +105,8 @@ test("a credential that a bot echoes is delivered as it is, and masked for viewe
   const parrot = await startReceiver((request, response) => answers(request.text)(request, response));
   const transformation = "function transform({ body }) { return { body: body + '!' }; }";
   await gateway.connect(room, await gateway.destination(parrot.url), { transformation, reply_source_id: next.id });
+  const encoding = "function transform({ body }) { return { body: [...body].join('.') }; }";
+  await gateway.connect(room, await gateway.destination((await startReceiver()).url), { transformation: encoding });
   await gateway.send(source);
   await parrot.received(1);
   await gateway.settled();
@@ -118,7 +120,7 @@ test("a credential that a bot echoes is delivered as it is, and masked for viewe
   const paths = events.flatMap(({ id }) => ["", "/body", "/attempts"].map((part) => `/events/${id}${part}`));
   const seen = (await Promise.all(paths.map((path) => viewer.call("GET", path)))).map(({ text }) => text).join();
   expect(seen).toContain("You sent [redacted]!");
-  expect(seen).not.toContain(secret);
+  expect(seen.replaceAll(".", "")).not.toContain(secret);
   expect([(await gateway.all("/events?q=sk_live")).length, (await viewer.all("/events?q=sk_live")).length]).toEqual([
     2, 0,
   ]);
