@@ -34,7 +34,7 @@ export interface Reply {
 export type Exchange = { reply: Reply; failure?: Failure } | { reply?: undefined; failure: Failure };
 
 /** Node gives up on each address but the last after 250 ms, which is less than a handshake across the world takes. */
-const PATIENCE_PER_ADDRESS = 2.5 * SECOND;
+const PATIENCE_PER_ADDRESS = 750;
 
 const agents = new WeakMap<Runtime, Agent>();
 
