@@ -96,9 +96,10 @@ test("a replay that fails before an event has its place in line resumes in order
     const Entries = input.Entries?.filter(({ MessageBody }) => !MessageBody?.includes(`${first}#`));
     return Entries?.length === 0 ? {} : proceed(Entries && { ...input, Entries });
   });
-  await gateway.post("/events/bulk_replay", { connection_id: connection.id });
+  const { job } = await gateway.post("/events/bulk_replay", { connection_id: connection.id, status: "undelivered" });
   gateway.clock.advance(30_000);
   await receiver.received(3);
+  await expect.poll(() => gateway.get(`/jobs/${job.id}`)).toMatchObject({ job: { state: "done", enqueued: 3 } });
   expect(receiver.requests.map(({ headers }) => headers["x-hookrail-event-id"])).toEqual(ids.toSorted());
 });
 

@@ -20,7 +20,7 @@ export const replayPage: StepFor<"replay"> = async (project, { id: jobId, task, 
   // A pause only holds what the job goes on to open.
   if (!connection || connection.status === "disabled") return { error: "The connection was disabled or deleted." };
   if (![undefined, connection.sourceId].includes(task.filter.sourceId)) return {};
-  const filter = { ...task.filter, sourceId: connection.sourceId };
+  const filter = { ...task.filter, sourceId: connection.sourceId, jobId };
   const { items, next } = await searchEvents(project, filter, { after: cursor, limit: PAGE });
   const reopenings = items.map(({ item }) => ({ item, connection, jobId }));
   return reopenUntil(project, deadline, replay, reopenings, next);
@@ -28,12 +28,12 @@ export const replayPage: StepFor<"replay"> = async (project, { id: jobId, task, 
 
 export const retryPage: StepFor<"retry"> = async (project, { id: jobId, task, cursor }) => {
   const deadline = project.now() + PAGE_TIME;
-  const { items, next } = await searchEvents(project, task.filter, { after: cursor, limit: PAGE });
+  const { items, next } = await searchEvents(project, { ...task.filter, jobId }, { after: cursor, limit: PAGE });
   const routeOf = routeCache(project);
   const candidates = items.flatMap(({ item, deliveries }) =>
     deliveries
       .filter(
-        (delivery) => (isRetryable(delivery) || delivery.jobId === jobId) && matchesDelivery(task.filter, delivery),
+        (delivery) => delivery.jobId === jobId || (isRetryable(delivery) && matchesDelivery(task.filter, delivery)),
       )
       .map(async ({ connectionId }) => {
         const connection = (await routeOf(connectionId))?.connection;

@@ -18,6 +18,8 @@ export interface EventFilter {
   text?: string;
   /** Searches the body as a viewer sees it, so that guesses cannot spell out a token. */
   masksTokens?: boolean;
+  /** An event that this job has reopened still matches, although that changed its status. */
+  jobId?: string;
   from?: number;
   to?: number;
   connectionId?: string;
@@ -64,7 +66,7 @@ export async function searchEvents(
   filter: EventFilter,
   { after, limit, descending }: { after?: string; limit: number; descending?: boolean },
 ): Promise<{ items: ShownEvent[]; next?: string }> {
-  const { from: earliest, to: latest, masksTokens: _, ...criteria } = filter;
+  const { from: earliest, to: latest, masksTokens: _, jobId: __, ...criteria } = filter;
   const arrival = filter.eventId === undefined ? undefined : timeOf(filter.eventId);
   const from = Math.max(earliest ?? 0, arrival ?? 0);
   const to = arrival === undefined ? latest : Math.min(latest ?? arrival, arrival);
@@ -103,6 +105,7 @@ export function bodyContains(body: Uint8Array, text: string): boolean {
 
 async function matches(project: Project, shown: ShownEvent, filter: EventFilter): Promise<boolean> {
   const { event, deliveries } = shown;
+  if (filter.jobId && deliveries.some(({ jobId }) => jobId === filter.jobId)) return true;
   return (
     agrees(filter.eventId, event.id) &&
     agrees(filter.status, shown.status) &&
