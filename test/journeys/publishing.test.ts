@@ -162,12 +162,19 @@ test("a fan-out that goes on in the background is not overtaken on an ordered co
   const { event } = await publish(1);
   expect((await gateway.event(event.id)).deliveries).toEqual([]);
   gateway.interceptors.pop();
-  await publish(2);
-  await receiver.received(2);
+  // This one is out of time before it can take the first along.
+  gateway.interceptors.push(({ input }, proceed) => {
+    if (input.ExpressionAttributeValues?.[":pk"]?.S.includes("#fanning#")) gateway.clock.advance(16_000);
+    return proceed();
+  });
+  expect((await gateway.event((await publish(2)).event.id)).deliveries).toEqual([]);
+  gateway.interceptors.pop();
+  await publish(3);
+  await receiver.received(3);
 
   background.resolve();
   await gateway.settled();
-  expect(receiver.texts().map((text) => JSON.parse(text).data)).toEqual([1, 2]);
+  expect(receiver.texts().map((text) => JSON.parse(text).data)).toEqual([1, 2, 3]);
   expect((await gateway.items()).filter(({ pk }) => pk.includes("#fanning#"))).toEqual([]);
 });
 

@@ -26,33 +26,42 @@ export async function fanOut(project: Project, intake: Intake, item: EventItem, 
   const deadline = project.now() + BUDGET;
   for (let { cursor } = intake, hasTime = true; hasTime; ) {
     const page = await project.connections.subscribers(event.sourceId, event.tenant, cursor, PAGE);
-    const ordered = page.items.filter(({ ordering, pulled }) => ordering || pulled);
-    if (ordered.length > 0) await takeEarlierAlong(project, event, ordered);
-    const { targets, skipped } = subscribed(page.items, event, view);
-    await Promise.all([
-      project.deliveries.counted(event.id, () => openAll(project, event.id, targets)),
-      skipped.length > 0 && project.events.saveSkips(event.id, cursor ?? "", skipped),
-    ]);
-    if (!page.next) {
-      if (intake.cursor) await table.remove(noteKey(project, event));
-      return true;
+    if (await takeEarlierAlong(project, event, page.items, deadline)) {
+      const { targets, skipped } = subscribed(page.items, event, view);
+      await Promise.all([
+        project.deliveries.counted(event.id, () => openAll(project, event.id, targets)),
+        skipped.length > 0 && project.events.saveSkips(event.id, cursor ?? "", skipped),
+      ]);
+      if (!page.next) {
+        if (intake.cursor !== undefined) await table.remove(noteKey(project, event));
+        return true;
+      }
+      cursor = page.next;
     }
-    cursor = page.next;
     hasTime = project.now() < deadline;
     const dueAt = project.now() + HINT_GRACE;
     await table.update(intake, {
       expression: "SET #cursor = :cursor, #dueAt = :dueAt, #leaseUntil = :until",
       condition: "attribute_exists(#pk)",
-      values: { ":cursor": cursor, ":dueAt": dueAt, ":until": hasTime ? dueAt : 0 },
+      values: { ":cursor": cursor ?? "", ":dueAt": dueAt, ":until": hasTime ? dueAt : 0 },
     });
   }
   await table.put({ ...noteKey(project, event), kind: "pointer" });
   return false;
 }
 
-async function takeEarlierAlong(project: Project, event: Event, ordered: Connection[]): Promise<void> {
+/** False if it ran out of time. */
+async function takeEarlierAlong(
+  project: Project,
+  event: Event,
+  page: Connection[],
+  deadline: number,
+): Promise<boolean> {
+  const ordered = page.filter(({ ordering, pulled }) => ordering || pulled);
+  if (ordered.length === 0) return true;
   for await (const note of project.table.walk(noteKey(project, event).pk, { to: event.id })) {
     if (note.sk === event.id) continue;
+    if (project.now() >= deadline) return false;
     const intake = await project.table.get<Intake>(logKey(project, note.sk, "intake"));
     // A run that overlapped the last one can leave its note behind.
     if (!intake) await project.table.remove(note);
@@ -62,6 +71,7 @@ async function takeEarlierAlong(project: Project, event: Event, ordered: Connect
     const { targets } = subscribed(unreached, eventOf(item), new BodyView(await project.events.body(item)));
     await project.deliveries.counted(item.sk, () => openAll(project, item.sk, targets));
   }
+  return true;
 }
 
 function subscribed(connections: Connection[], event: Event, view: BodyView): ReturnType<typeof selectTargets> {
