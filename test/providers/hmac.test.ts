@@ -92,7 +92,7 @@ test("a timestamp header is read in the usual spellings, whether or not it is si
 test("a fresh signature keeps the sender's spelling, and survives saving the source as it was read", async () => {
   const gateway = await startGateway();
   const { source, connection, receiver } = await gateway.wire({
-    source: fields({ ...TIMED, signature_prefix: "HMAC" }),
+    source: fields({ ...TIMED, signature_prefix: "hmac" }),
   });
   await gateway.setStatus(connection, "paused");
   const old = new Date(0).toUTCString();

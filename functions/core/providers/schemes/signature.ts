@@ -42,6 +42,7 @@ export function signature(recipe: Recipe): Scheme {
   const parts = template.split(/(\{\w+\})/);
   const signsUrl = parts.includes("{url}");
   const pairsIn = (headers: Headers): Pair[] => (key ? readPairs(headerValue(headers, header) ?? "", syntax) : []);
+  const hasPrefix = (text: string): boolean => text.toLowerCase().startsWith(prefix.toLowerCase());
   const idIn = (headers: Headers): string => (idHeader && headerValue(headers, idHeader)?.trim()) || "";
 
   function timeIn(headers: Headers): string {
@@ -51,7 +52,6 @@ export function signature(recipe: Recipe): Scheme {
 
   function signaturesIn(headers: Headers): string[] {
     const texts = key ? valuesOf(pairsIn(headers), key) : [headerValue(headers, header)?.trim() ?? ""];
-    const hasPrefix = (text: string): boolean => text.toLowerCase().startsWith(prefix.toLowerCase());
     return texts.map((text) => (hasPrefix(text) ? text.slice(prefix.length).trim() : text));
   }
 
@@ -108,9 +108,10 @@ export function signature(recipe: Recipe): Scheme {
   }
 
   function signedHeaders(request: Outgoing, secret: string, timestamp: string): Headers {
-    // A receiver may be strict about a space after the prefix, so the sender's own spelling is kept.
+    // A receiver may be strict about the prefix's case or a space after it, so the sender's own spelling is kept.
     const original = key ? "" : (headerValue(request.headers, header) ?? "");
-    const lead = prefix && original.startsWith(`${prefix} `) ? `${prefix} ` : prefix;
+    const spelled = hasPrefix(original) ? original.slice(0, prefix.length) : prefix;
+    const lead = prefix && original.startsWith(`${spelled} `) ? `${spelled} ` : spelled;
     const value = lead + algorithm.sign(secret, messageOf(request, timestamp)).toString(encoding);
     const others = pairsIn(request.headers).filter(([name]) => name !== key && name !== time?.key);
     const stamp: Pair[] = time?.key ? [[time.key, timestamp]] : [];
