@@ -70,7 +70,8 @@ test("a path that is absent never matches, whatever JavaScript would find there"
 test("a rule matches what it plainly says, however it was spelled", async () => {
   const rules = {
     nothing: { body: { deleted_at: null } },
-    brackets: { body: { "$.list[0]['id']": 1, ".list[0].id": 1 } },
+    brackets: { body: { "$.list[0]['id']": 1 } },
+    jq: { body: { ".list.[0].id": 1 } },
     pasted: { body: { action: "opened\r" } },
     accent: { path: "/café au lait/*", headers: { "X-Shop": "Café" } },
     any: { http_method: "any", path: "/caf%C3%A9*" },
@@ -87,6 +88,7 @@ test("a rule that could never match is refused, with the cause", async () => {
   for (const [routing_rule, cause] of [
     [{ headers: { Authorization: "Bearer a" } }, "redacted"],
     [{ headers: { "X-Gitlab-Token": "a long secret" } }, "redacted"],
+    [{ body: { 'labels["app.name"]': "a" } }, "holds a dot"],
     [{ path: "/a?b=1" }, "query"],
     [{ http_method: "PSOT" }, "POST"],
   ]) {

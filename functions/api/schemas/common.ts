@@ -85,9 +85,9 @@ export function moment(end: "start" | "end"): z.ZodType<number, string> {
 
 /** A dot path, also as JavaScript, JSONPath and jq spell it: `$.items[0]["id"]` is `items.0.id`. */
 export function bodyPath(max?: number): z.ZodString {
-  return line(max).overwrite((path) =>
-    path.replace(/\[(?:(\d+)|"([^"]+)"|'([^']+)')\]/g, ".$1$2$3").replace(/^\$?\.(?=.)/, ""),
-  );
+  return line(max)
+    .refine((path) => !/\[["'][^\]]*\.[^\]]*["']\]/.test(path), "cannot reach a name that holds a dot")
+    .overwrite((path) => path.replace(/\.?\[(?:(\d+)|"([^"]+)"|'([^']+)')\]/g, ".$1$2$3").replace(/^\$?\.(?=.)/, ""));
 }
 
 /** A header's name, else a body path. A name is often pasted with its colon. */

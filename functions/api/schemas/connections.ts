@@ -48,7 +48,10 @@ const RoutingRuleInput = z
         .string()
         .trim()
         .toUpperCase()
-        .refine((method) => [...METHODS, ...ANY_METHOD].includes(method), `must be one of: ${METHODS.join(", ")}`)
+        .refine(
+          (method) => [...METHODS, ...ANY_METHOD].includes(method),
+          `must be ANY or one of: ${METHODS.join(", ")}`,
+        )
         .transform((method) => (ANY_METHOD.includes(method) ? null : method)),
     ),
     headers: z.record(HeaderName, RuleValue).nullable().optional(),
