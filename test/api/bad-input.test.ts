@@ -110,3 +110,17 @@ test("no value in any documented field makes the API fail", async () => {
     }
   }
 });
+
+test("text far past its limit is refused for its length, and not searched for patterns first", async () => {
+  const gateway = await startGateway();
+  for (const [field, fields] of [
+    ["dedupe.key", { dedupe: { key: `["${".".repeat(900_000)}"]` } }],
+    ["verification_signature_prefix", { verification_signature_prefix: `a${"\n".repeat(450_000)}b` }],
+  ]) {
+    const { status, body } = await gateway.call("POST", "/sources", { name: "A", ...fields });
+    expect([status, body.error.message]).toEqual([
+      422,
+      expect.stringMatching(`^${field} must be at most \\d+ characters$`),
+    ]);
+  }
+});

@@ -16,13 +16,16 @@ export const Time = z.string().describe("ISO 8601, UTC");
 
 export const TextMap = z.record(z.string(), z.string());
 
+/** Spares the checks that follow, which can take far longer than the text is long. */
+export const TOO_LONG = { abort: true };
+
 /** One line of text, without the space around it. */
 export function line(max = 200): z.ZodString {
   return z
     .string()
     .trim()
     .min(1)
-    .max(max)
+    .max(max, TOO_LONG)
     .refine((text) => !/\p{Cc}/u.test(text) && text.isWellFormed(), "must be one line, without control characters");
 }
 

@@ -12,6 +12,7 @@ import {
   NextCursor,
   paging,
   Time,
+  TOO_LONG,
   wholeNumber,
 } from "./common.ts";
 
@@ -62,7 +63,7 @@ export const SourceCreate = z.strictObject({
   verification_signature_prefix: clearable(
     z
       .string()
-      .max(100)
+      .max(100, TOO_LONG)
       .overwrite((text) => text.trimStart().replace(/(?<=[^\w\s])\s+$|[\r\n]+$/, ""))
       .refine(isHeaderValue, "must be one line of Latin-1 text"),
   ),
