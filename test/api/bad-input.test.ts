@@ -113,14 +113,14 @@ test("no value in any documented field makes the API fail", async () => {
 
 test("text far past its limit is refused for its length, and not searched for patterns first", async () => {
   const gateway = await startGateway();
-  for (const [field, fields] of [
-    ["dedupe.key", { dedupe: { key: `["${".".repeat(900_000)}"]` } }],
-    ["verification_signature_prefix", { verification_signature_prefix: `a${"\n".repeat(450_000)}b` }],
+  const lineEnds = `a${"\n".repeat(450_000)}b`;
+  for (const [path, field, fields] of [
+    ["/sources", "dedupe.key", { name: "A", dedupe: { key: `["${".".repeat(900_000)}"]` } }],
+    ["/sources", "verification_signature_prefix", { name: "A", verification_signature_prefix: lineEnds }],
+    ["/events/bulk_retry", "q", { q: lineEnds }],
   ]) {
-    const { status, body } = await gateway.call("POST", "/sources", { name: "A", ...fields });
-    expect([status, body.error.message]).toEqual([
-      422,
-      expect.stringMatching(`^${field} must be at most \\d+ characters$`),
-    ]);
+    const { status, body } = await gateway.call("POST", path, fields);
+    expect(status).toBe(422);
+    expect(body.error.message).toMatch(new RegExp(`^${field} must be at most \\d+ characters$`));
   }
 });

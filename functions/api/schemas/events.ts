@@ -13,6 +13,7 @@ import {
   Tenant,
   TextMap,
   Time,
+  TOO_LONG,
   wholeNumber,
 } from "./common.ts";
 
@@ -21,8 +22,8 @@ const RequestFilters = {
   // Spaces can be meant here, but not the line end that comes along with a paste.
   q: z
     .string()
+    .max(1000, TOO_LONG)
     .overwrite((text) => text.replace(/[\r\n]+$/, ""))
-    .max(1000)
     .regex(/\S/, "must not be blank")
     .optional()
     .describe("A substring of the body, in any letter case."),
