@@ -71,11 +71,12 @@ export const eventRoutes = [
       const { item, event, deliveries } = await findEvent(project, id);
       const wanted = deliveries.filter(({ connectionId }) => [undefined, connectionId].includes(query.connection_id));
       const all = await project.attempts.list(event, wanted);
+      const secrets = project.events.secretsIn(item);
       const first = query.cursor ?? 0;
       const attempts: z.output<typeof Schema.Attempt>[] = [];
       let size = 0;
       for (const attempt of all.slice(first)) {
-        const shown = presentAttempt(role, attempt, project.events.secretsIn(item));
+        const shown = presentAttempt(role, attempt, secrets);
         size += replySize(shown);
         if (size > MAX_REPLY_SIZE && attempts.length > 0)
           return { attempts, next_cursor: String(first + attempts.length) };

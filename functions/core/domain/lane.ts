@@ -25,6 +25,11 @@ export function orderLane({ id, epoch }: Epoch, keyValue: string | undefined): s
   return `order:${id}:${epoch}:${keyValue === undefined ? "" : sha256(keyValue).slice(0, 16)}`;
 }
 
+/** Whether its deliveries leave one at a time, through an order or a pull lane. */
+export function keepsOrder({ ordering, pulled }: Connection): boolean {
+  return Boolean(ordering || pulled);
+}
+
 export function paceLane(destinationId: string): string {
   return `pace:${destinationId}`;
 }

@@ -1,5 +1,6 @@
 import pMap from "p-map";
 import { isRetryable } from "../domain/delivery.ts";
+import { keepsOrder } from "../domain/lane.ts";
 import { SECOND } from "../runtime/clock.ts";
 import type { Project } from "../store/project.ts";
 import type { Step, StepFor } from "./job.ts";
@@ -53,7 +54,7 @@ async function reopenUntil(
 ): ReturnType<Step> {
   const events = [...Map.groupBy(reopenings, ({ item }) => item.sk)];
   // On an ordered connection, each event must be in line before the next.
-  const isOrdered = reopenings.some(({ connection }) => connection.ordering || connection.pulled);
+  const isOrdered = reopenings.some(({ connection }) => keepsOrder(connection));
   let begun = 0;
   let enqueued = 0;
   await pMap(

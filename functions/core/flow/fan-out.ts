@@ -4,6 +4,7 @@
  */
 import { BodyView } from "../domain/body-view.ts";
 import type { Event } from "../domain/event.ts";
+import { keepsOrder } from "../domain/lane.ts";
 import type { Connection } from "../domain/model.ts";
 import { SECOND } from "../runtime/clock.ts";
 import { sha256 } from "../runtime/vault.ts";
@@ -57,7 +58,7 @@ async function takeEarlierAlong(
   page: Connection[],
   deadline: number,
 ): Promise<boolean> {
-  const ordered = page.filter(({ ordering, pulled }) => ordering || pulled);
+  const ordered = page.filter(keepsOrder);
   if (ordered.length === 0) return true;
   for await (const note of project.table.walk(noteKey(project, event).pk, { to: event.id })) {
     if (note.sk === event.id) continue;
