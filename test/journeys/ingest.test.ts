@@ -114,8 +114,7 @@ test("quarantine keeps 600 requests a minute for a source, and still refuses the
   const gateway = await startGateway();
   const source = await gateway.source(HMAC_SOURCE);
   // The clock stands still, so the minute cannot end on a slow machine.
-  const now = gateway.clock.now();
-  gateway.clock.now = () => now;
+  gateway.clock.freeze();
   const replies = await inParallel(610, () => gateway.ingest(source));
   expect(new Set(replies.map(({ status }) => status))).toEqual(new Set([401]));
   expect(await gateway.all("/quarantined_webhooks")).toHaveLength(600);

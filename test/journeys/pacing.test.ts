@@ -5,13 +5,10 @@ import { inParallel, range, retries } from "../support/samples.ts";
 
 const ONE_A_MINUTE = { rate_limit: 1, rate_limit_period: "minute" };
 
-/** Stops the clock a second into a minute, so that only the test ends a window. Gives a function that does. */
-function freeze(gateway) {
-  let now = Math.ceil(gateway.clock.now() / 60_000) * 60_000 + 1000;
-  gateway.clock.now = () => now;
-  return (ms: number) => {
-    now += ms;
-  };
+/** Stops the clock a second into a minute, so that only the test ends a window. */
+function freeze({ clock }) {
+  clock.freeze();
+  clock.advanceTo(Math.ceil(clock.now() / 60_000) * 60_000 + 1000);
 }
 
 async function parked(gateway, count: number) {
@@ -26,14 +23,14 @@ test("three connections share a limit of 10 a second: every window grants exactl
   const destination = await gateway.destination(receiver.url, { rate_limit: 10, rate_limit_period: "second" });
   const sources = await inParallel(3, () => gateway.source());
   for (const source of sources) await gateway.connect(source, destination, retries(1));
-  const advance = freeze(gateway);
+  freeze(gateway);
   await inParallel(60, (n) => gateway.send(sources[n % 3]));
 
   const finished = async () => (await gateway.items()).filter(({ status }) => status === "succeeded").length;
   for (const window of range(6)) {
     await expect.poll(finished).toBe(10 * (window + 1));
     expect(receiver.requests).toHaveLength(10 * (window + 1));
-    advance(1000);
+    gateway.clock.advance(1000);
   }
   const stamps = Object.groupBy(receiver.requests, ({ headers }) => headers["webhook-timestamp"]);
   expect(Object.values(stamps).map(({ length }) => length)).toEqual(Array(6).fill(10));
@@ -43,7 +40,7 @@ test("three connections share a limit of 10 a second: every window grants exactl
 test("at one a minute a backlog waits in the table, and costs the queues one message a window", async () => {
   const gateway = await startGateway();
   const { source, connection, receiver } = await gateway.wire({ destination: ONE_A_MINUTE });
-  const advance = freeze(gateway);
+  freeze(gateway);
   await inParallel(300, () => gateway.send(source));
   await parked(gateway, 299);
   expect(receiver.requests).toHaveLength(1);
@@ -54,9 +51,9 @@ test("at one a minute a backlog waits in the table, and costs the queues one mes
     if (command.startsWith("SendMessage")) messages += input.Entries?.length ?? 1;
     return proceed();
   });
-  advance(15_000);
+  gateway.clock.advance(15_000);
   for (const minute of [1, 2, 3]) {
-    advance(60_000);
+    gateway.clock.advance(60_000);
     await parked(gateway, 299 - minute);
     expect(receiver.requests).toHaveLength(1 + minute);
   }
