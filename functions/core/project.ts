@@ -1,8 +1,10 @@
 import { ConfigCache } from "./config/cache-store.ts";
 import { Catalogue } from "./config/catalogue-store.ts";
 import type { Connection, Route } from "./config/connection.ts";
+import { Connections } from "./config/connection-store.ts";
+import { Destinations } from "./config/destination-store.ts";
 import { PortalSettingsStore } from "./config/portal-settings-store.ts";
-import { Connections, Destinations, Sources } from "./config/store.ts";
+import { Sources } from "./config/source-store.ts";
 import { Attempts } from "./deliveries/attempt-store.ts";
 import { Healths } from "./deliveries/health-store.ts";
 import { Lanes } from "./deliveries/lane-store.ts";

@@ -5,7 +5,7 @@ import { disconnectPage } from "../core/deliveries/connection-changes.ts";
 import { isEngineKey, wake } from "../core/engine/wake.ts";
 import type { Intake } from "../core/events/intake-store.ts";
 import { backfillPage } from "../core/history/backfill.ts";
-import { BULK_JOB } from "../core/history/bulk.ts";
+import { DELIVERIES_JOB } from "../core/history/bulk-deliveries.ts";
 import { DISCARD_JOB } from "../core/history/bulk-discard.ts";
 import { ERASE_JOB } from "../core/history/bulk-erase.ts";
 import { eraseRemains } from "../core/history/erase.ts";
@@ -14,7 +14,7 @@ import type { WakeUp } from "../core/platform/queues.ts";
 import type { Runtime } from "../core/platform/runtime.ts";
 import { Project } from "../core/project.ts";
 import { type Intent, settleOverdue } from "../core/team/audit/intent-store.ts";
-import { ERASURE_JOB } from "../core/tenants/erasure.ts";
+import { TENANT_ERASURE_JOB } from "../core/tenants/erasure.ts";
 import type { Worker } from "../core/work/consume.ts";
 import type { Job, Task } from "../core/work/job.ts";
 import { type JobType, runJob } from "../core/work/job-runner.ts";
@@ -30,17 +30,17 @@ const JOB_TYPES: Record<string, JobType<Task>> = {
   alert: { step: announce },
   backfill: { step: backfillPage },
   count_deaths: { step: countDeaths },
-  cancel: BULK_JOB,
+  cancel: DELIVERIES_JOB,
   discard: DISCARD_JOB,
   disconnect: { step: disconnectPage },
   erase: ERASE_JOB,
   erase_remains: { step: eraseRemains },
-  erase_tenant: ERASURE_JOB,
+  erase_tenant: TENANT_ERASURE_JOB,
   prune: { step: prunePage },
   recount: { step: rollPartition },
   release: RELEASE_JOB,
-  replay: BULK_JOB,
-  retry: BULK_JOB,
+  replay: DELIVERIES_JOB,
+  retry: DELIVERIES_JOB,
   revisit: { step: revisitPage },
   split: { step: splitPage },
   wake: { step: wakeLane },

@@ -3,7 +3,7 @@ import { ArnPrincipal, CompositePrincipal, Effect, PolicyStatement, Role } from 
 import type { IFunction } from "aws-cdk-lib/aws-lambda";
 import { Secret } from "aws-cdk-lib/aws-secretsmanager";
 import { Construct, type IConstruct } from "constructs";
-import { parseTarget, type Target } from "../../functions/core/config/target.ts";
+import { type AwsTarget, parseTarget } from "../../functions/core/config/aws-target.ts";
 import type { Allowlist } from "../../functions/core/transports/aws/allowlist.ts";
 import { targetPolicy } from "../../functions/core/transports/aws/policy.ts";
 import { acknowledge } from "./acknowledge.ts";
@@ -118,7 +118,7 @@ function arnsOf(construct: IConstruct): Arns[] {
   });
 }
 
-export function targetOf(resource: TargetResource, typedPrefix?: string): Pick<Target, "type" | "arn" | "prefix"> {
+export function targetOf(resource: TargetResource, typedPrefix?: string): Pick<AwsTarget, "type" | "arn" | "prefix"> {
   if ("bucketArn" in resource) {
     const prefix = typedPrefix === undefined ? undefined : folderOf(typedPrefix);
     return { type: "s3", arn: prefix ? `${resource.bucketArn}/${prefix}` : resource.bucketArn, prefix };

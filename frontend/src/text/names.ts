@@ -1,4 +1,4 @@
-import { comparableName } from "../../../functions/core/team/roles.ts";
+import { comparableName } from "../../../functions/core/team/names.ts";
 
 export function connectionName(named: Record<"name" | "source_name" | "destination_name", string | null>): string {
   return named.name ?? `${named.source_name ?? "Deleted source"} → ${named.destination_name ?? "Deleted destination"}`;

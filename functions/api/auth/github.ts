@@ -6,7 +6,7 @@ import { SECOND } from "../../core/platform/clock.ts";
 import { deadlineIn } from "../../core/platform/running-time.ts";
 import type { Runtime } from "../../core/platform/runtime.ts";
 import type { Settings } from "../../core/platform/settings.ts";
-import { normalEmail } from "../../core/team/roles.ts";
+import { normalEmail } from "../../core/team/names.ts";
 import type { GitHubIdentity } from "../../core/team/user-store.ts";
 import { SignInFailure } from "./failure.ts";
 

@@ -3,8 +3,9 @@
  * one of its source's event types. Given this project, they accept changes that are valid only together.
  */
 import type { Connection } from "../../core/config/connection.ts";
+import { Connections } from "../../core/config/connection-store.ts";
 import type { Source } from "../../core/config/source.ts";
-import { Connections, Sources } from "../../core/config/store.ts";
+import { Sources } from "../../core/config/source-store.ts";
 import { once } from "../../core/platform/once.ts";
 import type { Project } from "../../core/project.ts";
 import type { Plan } from "./plan.ts";

@@ -1,6 +1,7 @@
 /** The one place that says which settings apply to which type of destination. */
+
+import { TARGET_TYPES } from "../../core/config/aws-target.ts";
 import { DESTINATION_TYPES, type DestinationType } from "../../core/config/destination.ts";
-import { TARGET_TYPES } from "../../core/config/target.ts";
 import { invalid } from "../../core/platform/refusal.ts";
 
 /** A setting that is not listed applies to every type. */

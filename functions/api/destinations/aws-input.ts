@@ -1,7 +1,7 @@
 /** A destination's `aws` field: reading it, showing it, and asking whether the operator allows it. */
 import type { z } from "zod";
+import { type AwsLogin, targetAt } from "../../core/config/aws-target.ts";
 import type { Destination } from "../../core/config/destination.ts";
-import { type AwsLogin, targetAt } from "../../core/config/target.ts";
 import { urlProblem } from "../../core/http/address-guard.ts";
 import { REDACTED } from "../../core/message/headers.ts";
 import { invalid } from "../../core/platform/refusal.ts";

@@ -1,4 +1,4 @@
-import { parseTarget } from "../../core/config/target.ts";
+import { parseTarget } from "../../core/config/aws-target.ts";
 import { found } from "../../core/platform/refusal.ts";
 import { allowedFor } from "../../core/transports/aws/allowlist.ts";
 import { targetPolicy, trustPolicy } from "../../core/transports/aws/policy.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { parseTarget } from "../../core/config/target.ts";
+import { parseTarget } from "../../core/config/aws-target.ts";
 import { REDACTED } from "../../core/message/headers.ts";
 import { clearable, line, Url } from "../http/schema.ts";
 

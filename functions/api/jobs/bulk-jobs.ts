@@ -1,7 +1,7 @@
 /** Starting, finding and showing the jobs that people ask for. */
 import type { z } from "zod";
 import { RELEASE_JOB, type ReleaseTask } from "../../core/admission/bulk-release.ts";
-import { BULK_JOB, type DeliveriesTask } from "../../core/history/bulk.ts";
+import { DELIVERIES_JOB, type DeliveriesTask } from "../../core/history/bulk-deliveries.ts";
 import { DISCARD_JOB, type DiscardTask } from "../../core/history/bulk-discard.ts";
 import { ERASE_JOB, type EraseTask } from "../../core/history/bulk-erase.ts";
 import { type BulkType, dryRun } from "../../core/history/bulk-phases.ts";
@@ -18,12 +18,12 @@ type BulkTask = DeliveriesTask | ReleaseTask | DiscardTask | EraseTask;
 type ListedTask = BulkTask | ErasureTask;
 
 const TYPES: { [Task in BulkTask as Task["type"]]: Pick<BulkType<Task>, "step"> } = {
-  cancel: BULK_JOB,
+  cancel: DELIVERIES_JOB,
   discard: DISCARD_JOB,
   erase: ERASE_JOB,
   release: RELEASE_JOB,
-  replay: BULK_JOB,
-  retry: BULK_JOB,
+  replay: DELIVERIES_JOB,
+  retry: DELIVERIES_JOB,
 };
 
 export function typeOf({ type }: BulkTask): BulkType<BulkTask> {

@@ -2,7 +2,7 @@
  * Removing a destination from the app also removes the grant of its target, so whatever still waits for it would fail
  * until it is dead. Such a deployment is refused, and its rollback restores the grant.
  */
-import { targetAt } from "../../core/config/target.ts";
+import { targetAt } from "../../core/config/aws-target.ts";
 import type { Project } from "../../core/project.ts";
 import { obstacleTo } from "../../core/transports/aws/allowlist.ts";
 import { refusalOf } from "../configuration/plan.ts";

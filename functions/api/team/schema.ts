@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { parseTimeSpan } from "../../core/message/time-span.ts";
 import { DAY } from "../../core/platform/clock.ts";
-import { INVITATION_STATUSES, normalEmail, ORGANISATION_ROLES, PROJECT_ROLES } from "../../core/team/roles.ts";
+import { normalEmail } from "../../core/team/names.ts";
+import { INVITATION_STATUSES, ORGANISATION_ROLES, PROJECT_ROLES } from "../../core/team/roles.ts";
 import { choice, Name, NextCursor, paging, Reference, Time } from "../http/schema.ts";
 
 const MAX_GRANTS = 200;

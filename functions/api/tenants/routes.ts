@@ -3,10 +3,11 @@ import type { z } from "zod";
 import { troubledConnections } from "../../core/deliveries/troubled.ts";
 import { searchEvents } from "../../core/history/search.ts";
 import { isoTime, SECOND } from "../../core/platform/clock.ts";
+import { everyItem } from "../../core/platform/paging.ts";
 import { found, Refusal } from "../../core/platform/refusal.ts";
 import type { Page } from "../../core/platform/table.ts";
 import type { Project } from "../../core/project.ts";
-import { beginErasure, ERASURE_JOB } from "../../core/tenants/erasure.ts";
+import { beginErasure, TENANT_ERASURE_JOB } from "../../core/tenants/erasure.ts";
 import { TenantScope } from "../../core/tenants/scope-store.ts";
 import { issuePortalSession } from "../../core/tenants/session-store.ts";
 import type { Tenant } from "../../core/tenants/tenant-store.ts";
@@ -100,7 +101,7 @@ export const tenantRoutes = [
         found(items[0] ?? next, "Tenant");
       }
       const job = await beginErasure(scope, callId, (current) => checkIfMatch(c, tenantVersion(current)));
-      return runFirstStep(project, found(job, "Tenant"), ERASURE_JOB);
+      return runFirstStep(project, found(job, "Tenant"), TENANT_ERASURE_JOB);
     },
   }),
   tenantRoute({
@@ -152,12 +153,9 @@ async function reply(c: Context, access: Omit<TenantAccess, "mayWrite">): Promis
 /** Those that have a paused or unhealthy connection, found through the watchlist and not by reading them all. */
 async function troubledTenants(project: Project): Promise<Pick<Project["tenants"], "page">> {
   const ids = new Map<string, string>();
-  let next: string | undefined;
-  do {
-    const page = await troubledConnections(project, next, 500);
-    for (const { tenant } of page.items) if (tenant !== undefined) ids.set(project.tenants.key(tenant).sk, tenant);
-    next = page.next;
-  } while (next !== undefined);
+  for await (const { tenant } of everyItem((after) => troubledConnections(project, after, 500))) {
+    if (tenant !== undefined) ids.set(project.tenants.key(tenant).sk, tenant);
+  }
 
   const sorted = [...ids].sort(([a], [b]) => (a < b ? -1 : 1));
   return {

@@ -6,16 +6,15 @@
 import pMap from "p-map";
 import type { Source } from "../config/source.ts";
 import { type QuarantineItem, quarantinedOf } from "../events/quarantine-store.ts";
-import type { EventItem } from "../events/store.ts";
+import type { StoredBody } from "../events/store.ts";
 import type { Step } from "../history/bulk-phases.ts";
 import { searchEvents } from "../history/search.ts";
-import { cached } from "../history/shown.ts";
-import { bodyOrNothing } from "../history/text-search.ts";
 import { viewOf } from "../message/body-view.ts";
 import { headerValue } from "../message/headers.ts";
 import type { RequestHead } from "../message/request.ts";
 import { DAY, SECOND } from "../platform/clock.ts";
 import { timeOf } from "../platform/ids.ts";
+import { oncePerId } from "../platform/once.ts";
 import type { Project } from "../project.ts";
 import { presetOf, splitPath } from "../providers/catalogue.ts";
 import type { Progress, Task } from "../work/job.ts";
@@ -51,7 +50,7 @@ export async function noteRequests(
   items: QuarantineItem[],
   { byPreset }: { byPreset: boolean },
 ): Promise<void> {
-  const sourceOf = cached((id) => project.sources.get(id));
+  const sourceOf = oncePerId((id) => project.sources.get(id));
   const noted = new Map<string, unknown>();
   let span = await notes.read<Span>("span");
   async function note(item: QuarantineItem): Promise<void> {
@@ -83,7 +82,7 @@ export async function noteAccepted({
   const page = { after, limit: project.runtime.pageSizes.backfill, timeBudget: deadline - project.now() };
   const { items, next } = await searchEvents(project, filter, page);
 
-  const sourceOf = cached((id) => project.sources.get(id));
+  const sourceOf = oncePerId((id) => project.sources.get(id));
   const requests = items.filter(({ event }) => sourceIds.includes(event.sourceId) && !event.test && !event.batchId);
   const keyed = await pMap(
     requests,
@@ -152,7 +151,7 @@ export class Sightings {
 async function keysOf(
   project: Project,
   source: Source | undefined,
-  stored: Pick<EventItem, "body" | "packing" | "encrypted">,
+  stored: StoredBody,
   head: RequestHead,
   byPreset: boolean,
 ): Promise<CopyKey[]> {
@@ -161,7 +160,7 @@ async function keysOf(
   const rules = [presets ?? [], source?.dedupe ?? []].flat();
   if (!source || rules.length === 0) return [];
   const isInHeaders = !source.split && rules.every(({ key }) => key && headerValue(head.headers, key) !== undefined);
-  const body = isInHeaders ? Buffer.alloc(0) : await bodyOrNothing(project.events.body(stored));
+  const body = isInHeaders ? Buffer.alloc(0) : await project.events.bodyOrEmpty(stored);
   const view = viewOf(source, { headers: head.headers, body });
 
   // The source's own key is read from each item of a batch, when that is split.

@@ -7,7 +7,7 @@ import type { Source } from "../config/source.ts";
 import { type Identity, identityOf } from "../events/identity-store.ts";
 import { type QuarantineItem, quarantinedOf } from "../events/quarantine-store.ts";
 import type { EventItem } from "../events/store.ts";
-import { MissingObjectError } from "../platform/bucket.ts";
+import { ifMissing } from "../platform/bucket.ts";
 import { DAY, MINUTE } from "../platform/clock.ts";
 import { timeOf } from "../platform/ids.ts";
 import type { Project } from "../project.ts";
@@ -39,9 +39,7 @@ export function releasedAs(project: Project, requestId: string): Promise<string 
 export async function recheck(project: Project, item: QuarantineItem, dryRun?: Notes): Promise<string | Admission> {
   const held = quarantinedOf(item);
   if (held.damaged) return held.reason;
-  const body = await project.events.body(item).catch((error: unknown) => {
-    if (!(error instanceof MissingObjectError)) throw error;
-  });
+  const body = await project.events.body(item).catch(ifMissing(undefined));
   if (!body) return "Its body is missing from storage.";
   const id = project.layout.newEventId();
   const inlet = await project.cache.read(`release ${held.sourceId}`, () => project.sources.forIngest(held.sourceId));

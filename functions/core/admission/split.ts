@@ -10,7 +10,7 @@ import { identityOf } from "../events/identity-store.ts";
 import { DONE, itemId, type Split, type Waiter } from "../events/split-store.ts";
 import { type EventItem, eventOf } from "../events/store.ts";
 import { type BodyView, MAX_BODY_BYTES, viewOf } from "../message/body-view.ts";
-import { OF_THE_BYTES, omitted } from "../message/message.ts";
+import { ENCODING_AND_DIGEST_HEADERS, omitted } from "../message/message.ts";
 import { SECOND } from "../platform/clock.ts";
 import { timeOf } from "../platform/ids.ts";
 import { reportFault } from "../platform/runtime.ts";
@@ -160,7 +160,7 @@ function itemReader(
 ): (body: Buffer) => { head: EventHead; item: Content; types: string[] } {
   const { method, path, query, proof } = batch.head;
   const headers = {
-    ...omitted(batch.head.headers, [...OF_THE_BYTES, "content-length"]),
+    ...omitted(batch.head.headers, [...ENCODING_AND_DIGEST_HEADERS, "content-length"]),
     "content-type": "application/json",
   };
   const head = { method, path, query, headers, proof };

@@ -3,8 +3,8 @@ import type { Tls } from "../http/tls.ts";
 import type { Sealed } from "../platform/vault.ts";
 import type { RateLimit } from "../work/rate-window-store.ts";
 import type { Auth } from "./auth.ts";
+import { type AwsLogin, TARGET_TYPES, targetAt } from "./aws-target.ts";
 import type { Configuration } from "./configuration.ts";
-import { type AwsLogin, TARGET_TYPES, targetAt } from "./target.ts";
 
 export const DESTINATION_TYPES = ["http", ...TARGET_TYPES, "listener"] as const;
 export type DestinationType = (typeof DESTINATION_TYPES)[number];

@@ -1,13 +1,10 @@
 /** Finds the connections that are paused or failing, through the project's watchlist. */
 import type { Connection } from "../config/connection.ts";
-import { SECOND } from "../platform/clock.ts";
+import { backfillConnections } from "../config/connection-backfill-store.ts";
 import { bestEffort } from "../platform/runtime.ts";
 import type { Page } from "../platform/table.ts";
 import type { Project } from "../project.ts";
 import type { Health } from "./health-store.ts";
-
-/** Leaves an API call time to answer. The next call goes on from there. */
-const BACKFILL_TIME = 10 * SECOND;
 
 export function isFailing({ status, paused }: Connection, health: Health | undefined): boolean {
   return paused ? paused.reason !== "manual" : status === "active" && health?.unhealthySince !== undefined;
@@ -36,14 +33,7 @@ async function isTroubled(project: Project, { id, status }: Connection): Promise
 
 /** The first release kept no watchlist, so each project's connections are looked through once. */
 async function backfill(project: Project): Promise<void> {
-  const { connections, watchlist } = project;
-  const deadline = project.now() + BACKFILL_TIME;
-  let { cursor, done } = await watchlist.backfill();
-  if (done) return;
-  do {
-    const page = await connections.page(cursor, 100);
-    await Promise.all(page.items.map(async (each) => (await isTroubled(project, each)) && watchlist.add(each.id)));
-    cursor = page.next;
-  } while (cursor !== undefined && project.now() < deadline);
-  await watchlist.saveBackfill(cursor);
+  await backfillConnections(project, "watchlist", (connections) =>
+    Promise.all(connections.map(async (each) => (await isTroubled(project, each)) && project.watchlist.add(each.id))),
+  );
 }

@@ -11,12 +11,6 @@ export interface Watched extends Item {
   addedAt: number;
 }
 
-/** How far the connections from before the list existed have been looked through. */
-interface Backfill extends Item {
-  cursor?: string;
-  done?: true;
-}
-
 export class Watchlist {
   readonly #scope: Scope;
 
@@ -42,15 +36,5 @@ export class Watchlist {
   /** For a connection that is deleted. */
   async remove(connectionId: string): Promise<void> {
     await this.#scope.table.remove(this.#scope.key("watchlist", connectionId));
-  }
-
-  async backfill(): Promise<Pick<Backfill, "cursor" | "done">> {
-    return (await this.#scope.table.get<Backfill>(this.#scope.key("watchlist"))) ?? {};
-  }
-
-  /** Without a cursor, the backfill is done. */
-  async saveBackfill(cursor: string | undefined): Promise<void> {
-    const done = cursor === undefined || undefined;
-    await this.#scope.table.put<Backfill>({ ...this.#scope.key("watchlist"), kind: "backfill", cursor, done });
   }
 }

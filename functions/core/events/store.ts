@@ -1,7 +1,7 @@
 /** Events. One item holds all that an event was accepted with, so it is stored whole or not at all. */
 import { REDACTED } from "../message/headers.ts";
 import { maskBody } from "../message/token-mask.ts";
-import type { Blob } from "../platform/bucket.ts";
+import { type Blob, ifMissing } from "../platform/bucket.ts";
 import { DAY } from "../platform/clock.ts";
 import { bare, isId, timeOf } from "../platform/ids.ts";
 import { expiresAt, type Item } from "../platform/item.ts";
@@ -56,6 +56,9 @@ export interface NewEvent
   /** Credentials in the body, which viewers must not see. */
   secrets?: string[];
 }
+
+/** What reading a body takes. A quarantined request has these too. */
+export type StoredBody = Pick<EventItem, "body" | "packing" | "encrypted" | "secrets" | "head">;
 
 const NO_ROUTING: Routing = { targets: [], skipped: [] };
 
@@ -159,8 +162,13 @@ export class Events {
     return unpackBody(item.encrypted ? vault.decrypt(this.#scope.id, "event-body", stored) : stored, item.packing);
   }
 
+  /** For work on many events, which one body that is gone from the bucket must not stop. */
+  bodyOrEmpty(item: StoredBody, { asViewer = false } = {}): Promise<Buffer> {
+    return (asViewer ? this.bodyForViewers(item) : this.body(item)).catch(ifMissing(Buffer.alloc(0)));
+  }
+
   /** Whatever a viewer reads, downloads or searches comes from here. */
-  async bodyForViewers(item: Pick<EventItem, "body" | "packing" | "encrypted" | "secrets" | "head">): Promise<Buffer> {
+  async bodyForViewers(item: StoredBody): Promise<Buffer> {
     const head = unpackJson<EventHead>(item.head);
     if (eventMayHoldRefetched(head)) return Buffer.from(REDACTED);
     return maskBody(this.#scope.id, this.secretsIn(item), await this.body(item), head.headers);

@@ -16,7 +16,6 @@ import type { Project } from "../project.ts";
 import { Organisation } from "../team/organisation-store.ts";
 import { wokenAt } from "../work/due.ts";
 import { type Job, newJob, type Progress } from "../work/job.ts";
-import { bodyOrNothing } from "./text-search.ts";
 
 interface BackfillTask {
   type: "backfill";
@@ -111,7 +110,7 @@ async function termsDue(project: Project, item: EventItem, sources?: (Source | u
   const source = sources.find((each) => each?.id === item.sourceId);
   if (!source?.searchKeys) return [];
   const event = eventOf(item);
-  const body = await bodyOrNothing(project.events.body(item));
+  const body = await project.events.bodyOrEmpty(item);
   return termsOf(project, event, viewOf(source, { headers: event.headers, body }), source);
 }
 

@@ -9,6 +9,7 @@ import { isFinished, isLoose, isVoid } from "../deliveries/delivery.ts";
 import { holdLane, paceLane, parseLane, pullLane } from "../deliveries/lane.ts";
 import { timeOf } from "../platform/ids.ts";
 import { ownerOf } from "../platform/item.ts";
+import { everyItem } from "../platform/paging.ts";
 import type { Project } from "../project.ts";
 import { type DueKey, dueKeys } from "../work/due-store.ts";
 
@@ -63,16 +64,13 @@ export async function backlogOf(project: Project, connection: Connection): Promi
 
 async function* lanesOf(project: Project, connection: Connection, mustStop: () => boolean): AsyncGenerator<string> {
   yield* [holdLane(connection), pullLane(connection), paceLane(connection.destinationId)];
-  let after: string | undefined;
-  do {
-    const page = await project.lanes.statesOf(connection.id, { after, limit: PAGE });
-    for (const { sk: lane } of page.items) {
-      if (parseLane(lane).type !== "order") continue;
-      if (mustStop()) return;
-      yield lane;
-    }
-    after = page.next;
-  } while (after !== undefined);
+  for await (const { sk: lane } of everyItem((after) =>
+    project.lanes.statesOf(connection.id, { after, limit: PAGE }),
+  )) {
+    if (parseLane(lane).type !== "order") continue;
+    if (mustStop()) return;
+    yield lane;
+  }
 }
 
 /** Gives undefined for each entry of another connection, so that the caller can still watch the time. */

@@ -15,7 +15,7 @@ import { partitionOf } from "../events/keys.ts";
 import { itemId } from "../events/split-store.ts";
 import { type EventItem, eventOf } from "../events/store.ts";
 import { copyTerm } from "../events/terms.ts";
-import { MissingObjectError } from "../platform/bucket.ts";
+import { ifMissing } from "../platform/bucket.ts";
 import { SECOND } from "../platform/clock.ts";
 import type { Project } from "../project.ts";
 import type { Progress } from "../work/job.ts";
@@ -155,9 +155,7 @@ async function halt(project: Project, jobId: string, row: Marked): Promise<Marke
 /** A removal that was cut off may have taken its list of targets already. */
 async function unstartedOf(project: Project, { erased, deliveries }: Marked): Promise<Delivery[]> {
   const started = new Set(deliveries.map(({ connectionId }) => connectionId));
-  return project.deliveries
-    .owedBy(erased, ({ connectionId }) => !started.has(connectionId))
-    .catch((error: unknown) => (error instanceof MissingObjectError ? [] : Promise.reject(error)));
+  return project.deliveries.owedBy(erased, ({ connectionId }) => !started.has(connectionId)).catch(ifMissing([]));
 }
 
 /** A worker is sending it, or a split still needs it or its batch. */

@@ -4,6 +4,7 @@ import { hasAttemptItems } from "../deliveries/attempt-store.ts";
 import { type Delivery, isFinished } from "../deliveries/delivery.ts";
 import { cancel, settle } from "../deliveries/moves.ts";
 import { objectPrefix } from "../events/keys.ts";
+import { everyItem } from "../platform/paging.ts";
 import type { Project } from "../project.ts";
 import type { Job, Progress } from "../work/job.ts";
 import { isLeased, LEASE } from "../work/lease.ts";
@@ -58,12 +59,8 @@ export async function eraseRemains(project: Project, { task: { eventId } }: Job<
 /** Of one event. Pruning finds its objects by listing them all, which is cheaper for many. */
 async function removeObjects(project: Project, eventId: string): Promise<void> {
   const { bucket } = project.runtime;
-  let after: string | undefined;
-  do {
-    const page = await bucket.list(`${objectPrefix(project, eventId)}/`, after);
-    await bucket.removeAll(page.items);
-    after = page.next;
-  } while (after !== undefined);
+  const names = everyItem((after) => bucket.list(`${objectPrefix(project, eventId)}/`, after));
+  await bucket.removeAll(await Array.fromAsync(names));
 }
 
 /** Gives it as it was if a worker holds it, or has moved it first. */

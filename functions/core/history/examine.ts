@@ -5,6 +5,7 @@ import { type EventItem, eventOf } from "../events/store.ts";
 import { termsOf } from "../events/terms.ts";
 import { BodyView, viewOf } from "../message/body-view.ts";
 import { maskTokens } from "../message/token-mask.ts";
+import { oncePerId } from "../platform/once.ts";
 import { Semaphore } from "../platform/semaphore.ts";
 import type { Project } from "../project.ts";
 import {
@@ -19,9 +20,9 @@ import {
 } from "./filter.ts";
 import { isEntry, type Row } from "./log-store.ts";
 import type { LookUp } from "./look-up.ts";
-import { cached, routeCache, type ShownEvent, show } from "./shown.ts";
+import { routeCache, type ShownEvent, show } from "./shown.ts";
 import { isSentPlainly } from "./skim.ts";
-import { bodyOrNothing, urlMentions } from "./text-search.ts";
+import { urlMentions } from "./text-search.ts";
 
 const NO_BODY = new BodyView(Buffer.alloc(0));
 
@@ -36,7 +37,7 @@ export function examiner(
 ): (row: Row, isLate: () => boolean, lacksText: boolean) => Promise<Verdict> {
   const { events, log } = project;
   const routeOf = routeCache(project);
-  const sourceOf = cached<Source | undefined>((id) => project.sources.get(id));
+  const sourceOf = oncePerId<Source | undefined>((id) => project.sources.get(id));
   const mask = (text: string): string => (filter.masksTokens ? maskTokens(project.id, text) : text);
   const key = filter.key === undefined ? undefined : lookUp;
   // Bodies are fetched together and read one at a time, as one can inflate to 16 MiB and take a second.
@@ -55,8 +56,8 @@ export function examiner(
     term: string | undefined,
     isLate: () => boolean,
   ): Promise<boolean | "late"> {
-    const loading = filter.masksTokens ? events.bodyForViewers(item) : events.body(item);
-    const [source = {}, body] = await Promise.all([sourceOf(item.sourceId), bodyOrNothing(loading)]);
+    const loading = events.bodyOrEmpty(item, { asViewer: filter.masksTokens });
+    const [source = {}, body] = await Promise.all([sourceOf(item.sourceId), loading]);
     using _turn = { [Symbol.dispose]: await reading.take(1) };
     if (isLate()) return "late";
     const view = viewOf(source, { headers: event.headers, body });

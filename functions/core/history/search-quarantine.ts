@@ -6,7 +6,7 @@ import { idFloor, timeOf } from "../platform/ids.ts";
 import type { Page } from "../platform/table.ts";
 import type { Project } from "../project.ts";
 import { type EventFilter, isWithin } from "./filter.ts";
-import { bodyOrNothing, mentions } from "./text-search.ts";
+import { mentions } from "./text-search.ts";
 
 export type RequestFilter = Pick<
   EventFilter,
@@ -54,7 +54,7 @@ export async function matchesRequest(project: Project, filter: RequestFilter, it
   if (sourceId !== item.sourceId || !isWithin(filter, timeOf(item.sk))) return false;
   if (text === undefined) return true;
   const request = quarantinedOf(item);
-  const body = await bodyOrNothing(masksTokens ? project.events.bodyForViewers(item) : project.events.body(item));
+  const body = await project.events.bodyOrEmpty(item, { asViewer: masksTokens });
   const mask = (url: string): string => (masksTokens ? maskTokens(project.id, url) : url);
   return mentions(text, request, new BodyView(body, request.headers), mask);
 }

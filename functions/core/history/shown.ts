@@ -3,6 +3,7 @@ import type { Route } from "../config/connection.ts";
 import { asShown, type Delivery, eventStatus, isFinished } from "../deliveries/delivery.ts";
 import type { Event, EventStatus } from "../events/event.ts";
 import { type EventItem, eventOf } from "../events/store.ts";
+import { oncePerId } from "../platform/once.ts";
 import type { Project } from "../project.ts";
 import type { Entry } from "./log-store.ts";
 
@@ -16,7 +17,7 @@ export interface ShownEvent {
 
 /** Looks each connection up once. Make one for each request. */
 export function routeCache(project: Project): (connectionId: string) => Promise<Route | undefined> {
-  return cached((connectionId) => project.route(connectionId));
+  return oncePerId((connectionId) => project.route(connectionId));
 }
 
 export async function show(
@@ -34,14 +35,4 @@ export async function show(
   );
   const status = entry.intake && !event.duplicateOf ? "pending" : eventStatus(event, deliveries);
   return { item: entry.item, event, deliveries, status };
-}
-
-/** Loads each id once. */
-export function cached<T>(load: (id: string) => Promise<T>): (id: string) => Promise<T> {
-  const loaded = new Map<string, Promise<T>>();
-  return (id) => {
-    const result = loaded.get(id) ?? load(id);
-    loaded.set(id, result);
-    return result;
-  };
 }

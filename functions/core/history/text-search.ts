@@ -4,15 +4,6 @@ import type { BodyView } from "../message/body-view.ts";
 import { nfc } from "../message/nfc.ts";
 import type { RequestHead } from "../message/request.ts";
 import { searchTexts } from "../message/search-text.ts";
-import { MissingObjectError } from "../platform/bucket.ts";
-
-/** A body that is gone from the bucket contains nothing, so that a search can still find the rest. */
-export function bodyOrNothing(loading: Promise<Buffer>): Promise<Buffer> {
-  return loading.catch((error: unknown) => {
-    if (error instanceof MissingObjectError) return Buffer.alloc(0);
-    throw error;
-  });
-}
 
 type Url = Pick<RequestHead, "path" | "query">;
 type Mask = (url: string) => string;

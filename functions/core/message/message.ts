@@ -5,8 +5,14 @@ export interface Message {
   body: Buffer;
 }
 
-/** They are true only of the very bytes that they came with. */
-export const OF_THE_BYTES = ["content-encoding", "content-md5", "content-digest", "repr-digest", "digest"];
+/** These describe the exact bytes of a body, so they must not travel with one that has been changed. */
+export const ENCODING_AND_DIGEST_HEADERS = [
+  "content-encoding",
+  "content-md5",
+  "content-digest",
+  "repr-digest",
+  "digest",
+];
 
 export function picked(headers: Headers, names: string[]): Headers {
   return Object.fromEntries(Object.entries(headers).filter(([name]) => names.includes(name)));

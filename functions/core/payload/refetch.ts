@@ -6,7 +6,7 @@ import type { Failure } from "../http/failure.ts";
 import { send } from "../http/send.ts";
 import { type BodyView, MAX_BODY_BYTES } from "../message/body-view.ts";
 import { lowerCaseNames } from "../message/headers.ts";
-import { type Message, OF_THE_BYTES, omitted, picked } from "../message/message.ts";
+import { ENCODING_AND_DIGEST_HEADERS, type Message, omitted, picked } from "../message/message.ts";
 import type { Runtime } from "../platform/runtime.ts";
 import { fillUrl } from "./refetch-url.ts";
 
@@ -42,7 +42,7 @@ export async function refetched(
   if (reply.body.length === 0) return failed(`${host} answered HTTP ${reply.status} without a body.`);
   return {
     headers: {
-      ...omitted(event.headers, [...OF_THE_BYTES, "content-type", "content-length"]),
+      ...omitted(event.headers, [...ENCODING_AND_DIGEST_HEADERS, "content-type", "content-length"]),
       ...picked(reply.headers, ["content-type", "content-encoding"]),
     },
     body: reply.body,

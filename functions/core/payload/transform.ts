@@ -9,7 +9,7 @@ import {
   isReservedHeader,
   REDACTED,
 } from "../message/headers.ts";
-import { type Message, OF_THE_BYTES, omitted, picked } from "../message/message.ts";
+import { ENCODING_AND_DIGEST_HEADERS, type Message, omitted, picked } from "../message/message.ts";
 import { envMask } from "./env-mask.ts";
 import { runInSandbox } from "./sandbox/pool.ts";
 import type { Input, Output } from "./sandbox/protocol.ts";
@@ -90,7 +90,7 @@ function sendable(returned: Returned, received: Headers): Headers {
 
 /** A new body is never compressed, whatever the code says. A digest that it worked out itself stands. */
 function staleNames(chosen: Headers, received: Headers): string[] {
-  return OF_THE_BYTES.filter((name) => name === "content-encoding" || chosen[name] === received[name]);
+  return ENCODING_AND_DIGEST_HEADERS.filter((name) => name === "content-encoding" || chosen[name] === received[name]);
 }
 
 function typeOf(

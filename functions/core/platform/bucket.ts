@@ -14,6 +14,14 @@ export const INLINE_BYTES = 4 * 1024;
 
 export class MissingObjectError extends Error {}
 
+/** For a promise's `catch`. Gives `fallback` if an object is gone from the bucket, and throws any other error again. */
+export function ifMissing<T>(fallback: T): (error: unknown) => T {
+  return (error) => {
+    if (error instanceof MissingObjectError) return fallback;
+    throw error;
+  };
+}
+
 /** The S3 bucket, for what is too big for the table. */
 export class Bucket {
   readonly #name: string;

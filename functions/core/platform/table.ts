@@ -15,6 +15,7 @@ import { marshall, unmarshall } from "@aws-sdk/util-dynamodb";
 import DataLoader from "dataloader";
 import { currentVersion, UnreadableItemError, upgrade, versioned } from "./formats.ts";
 import { chunks, DUE_INDEX, type Item, type Key, keyOf } from "./item.ts";
+import { everyItem } from "./paging.ts";
 import { SharedCalls } from "./shared-calls.ts";
 
 type Attributes = Record<string, AttributeValue>;
@@ -217,13 +218,8 @@ export class Table {
   }
 
   /** Every item of a range, fetched `range.limit` at a time. */
-  async *walk<T extends Item>(pk: string, range: Range = {}): AsyncGenerator<T> {
-    let after = range.after;
-    do {
-      const page = await this.query<T>(pk, { ...range, after });
-      yield* page.items;
-      after = page.next;
-    } while (after !== undefined);
+  walk<T extends Item>(pk: string, range: Range = {}): AsyncGenerator<T> {
+    return everyItem((after) => this.query<T>(pk, { ...range, after }), range.after);
   }
 
   /** A page that is full unless the range ends, and whose `next` is set only if more follows. */

@@ -6,8 +6,8 @@ import { audited } from "./audit/audited-store.ts";
 import { THE_OPERATOR } from "./audit/event.ts";
 import { logDisclosure } from "./audit/log-store.ts";
 import { Members } from "./member-store.ts";
+import { normalEmail } from "./names.ts";
 import { Organisation, type OrganisationItem } from "./organisation-store.ts";
-import { normalEmail } from "./roles.ts";
 import { type Holder, SignInTokens } from "./session-store.ts";
 
 /** A link that signs in the member with that email, or else the first organisation's owner. */

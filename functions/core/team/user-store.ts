@@ -1,8 +1,8 @@
 import type { Item, Key } from "../platform/item.ts";
 import type { Runtime } from "../platform/runtime.ts";
 import { Scope } from "../platform/scope.ts";
+import { normalEmail } from "./names.ts";
 import { installation, Organisation } from "./organisation-store.ts";
-import { normalEmail } from "./roles.ts";
 
 export interface GitHubIdentity {
   /** Never changes, whereas a login can be given up and taken by someone else. */

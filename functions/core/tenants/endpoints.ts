@@ -3,6 +3,7 @@ import type { Connection, Route } from "../config/connection.ts";
 import type { DestinationSecrets } from "../config/destination.ts";
 import { deleteEnd } from "../deliveries/connection-changes.ts";
 import { LONGEST_REQUEST } from "../platform/clock.ts";
+import { everyItem } from "../platform/paging.ts";
 import type { Project } from "../project.ts";
 import type { TenantScope } from "./scope-store.ts";
 
@@ -93,11 +94,8 @@ async function isUsed(
   destinationId: string,
   by: (connection: Connection) => boolean = () => true,
 ): Promise<boolean> {
-  let after: string | undefined;
-  do {
-    const page = await connections.ofDestination(destinationId, after, 25);
-    if (page.items.some(by)) return true;
-    after = page.next;
-  } while (after !== undefined);
+  for await (const connection of everyItem((after) => connections.ofDestination(destinationId, after, 25))) {
+    if (by(connection)) return true;
+  }
   return false;
 }

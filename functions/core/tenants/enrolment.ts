@@ -1,12 +1,9 @@
 /** A tenant exists once a connection names it, whether that is saved now or was before tenants had records. */
 import pMap from "p-map";
 import type { Connection } from "../config/connection.ts";
-import { SECOND } from "../platform/clock.ts";
+import { backfillConnections } from "../config/connection-backfill-store.ts";
 import { found, Refusal } from "../platform/refusal.ts";
 import type { Project } from "../project.ts";
-
-/** Leaves an API call time to answer. The next call goes on from there. */
-const BACKFILL_TIME = 15 * SECOND;
 
 /**
  * Call it before a connection is written with a new tenant. Its pointers come first, so an erasure that begins now
@@ -28,21 +25,14 @@ export async function enrol(project: Project, connection: Connection, { mustExis
   }
 }
 
-/** Looks through a project's connections once. False if there are more than one call has time for. */
-export async function enrolEarlier(project: Project): Promise<boolean> {
-  const { connections, tenants } = project;
-  const deadline = project.now() + BACKFILL_TIME;
-  let { cursor, done } = await tenants.backfill();
-  if (done) return true;
-  do {
-    const page = await connections.page(cursor, 200);
-    const byTenant = Map.groupBy(page.items, ({ tenant }) => tenant);
+/** Enrols the connections that release 0.1.0 stored. False if there are more than one call has time for. */
+export function enrolEarlier(project: Project): Promise<boolean> {
+  // One tenant's connections go one after another, since each may write the tenant's record.
+  const enrolAll = (own: Connection[]): Promise<unknown> =>
+    pMap(own, (connection) => enrol(project, connection), { concurrency: 1 });
+  return backfillConnections(project, "tenant-backfill", (connections) => {
+    const byTenant = Map.groupBy(connections, ({ tenant }) => tenant);
     byTenant.delete(undefined);
-    const enrolAll = (own: Connection[]): Promise<unknown> =>
-      pMap(own, (connection) => enrol(project, connection), { concurrency: 1 });
-    await pMap(byTenant.values(), enrolAll, { concurrency: 32 });
-    cursor = page.next;
-  } while (cursor !== undefined && project.now() < deadline);
-  await tenants.saveBackfill(cursor);
-  return cursor === undefined;
+    return pMap(byTenant.values(), enrolAll, { concurrency: 32 });
+  });
 }

@@ -39,7 +39,7 @@ const PHASES: Record<string, Phase> = {
   record: eraseRecord,
 };
 
-export const ERASURE_JOB: JobType<ErasureTask> = {
+export const TENANT_ERASURE_JOB: JobType<ErasureTask> = {
   async step(project, job) {
     const { tenant } = job.task.filter;
     const [phase = "", since, place] = (job.cursor ?? "endpoints").split(" ");

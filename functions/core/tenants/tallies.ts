@@ -7,6 +7,7 @@ import { Tallies } from "../metrics/store.ts";
 import { addTally, countEvent, emptyTally, type Tally, type WINDOWS } from "../metrics/tally.ts";
 import { windowStart } from "../platform/clock.ts";
 import { idFloor, timeOf } from "../platform/ids.ts";
+import { everyItem } from "../platform/paging.ts";
 import { ownFilter, TenantEvents } from "./events.ts";
 import type { TenantScope } from "./scope-store.ts";
 import type { Tenant } from "./tenant-store.ts";
@@ -62,11 +63,10 @@ async function arrivalsSince(
   const { project } = scope;
   const range = { from: idFloor("evt", ownFilter(tenant, { from: time }).from), descending: true };
   const times: number[] = [];
-  let after: string | undefined;
-  do {
-    const page = await project.index.page(tenantTerm(project, tenant.id), { ...range, after });
-    for (const id of page.items) times.push(timeOf(id));
-    after = page.next;
-  } while (after !== undefined && times.length < MOST_COUNTED);
+  for await (const id of everyItem((after) =>
+    project.index.page(tenantTerm(project, tenant.id), { ...range, after }),
+  )) {
+    if (times.push(timeOf(id)) === MOST_COUNTED) break;
+  }
   return times;
 }

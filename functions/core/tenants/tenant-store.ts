@@ -1,6 +1,6 @@
 /** A project's tenants, in the order of their ids. None of this is read on an event's path. */
 import { randomToken } from "../platform/ids.ts";
-import type { Item, Key } from "../platform/item.ts";
+import type { Key } from "../platform/item.ts";
 import { Refusal } from "../platform/refusal.ts";
 import type { Scope } from "../platform/scope.ts";
 import type { Page } from "../platform/table.ts";
@@ -21,12 +21,6 @@ export interface Tenant extends HasOutbox {
   followsErasure?: true;
   /** It is deleted. Once its endpoints are gone the id is free, although the job may still be erasing events. */
   erasure?: { jobId: string; isIdFree?: true };
-}
-
-/** How far the connections that were stored before tenants had records have been looked through. */
-interface Backfill extends Item {
-  cursor?: string;
-  done?: true;
 }
 
 export class Tenants {
@@ -68,7 +62,9 @@ export class Tenants {
   async upsert(id: string, change?: (current: Tenant, exists: boolean) => Tenant | undefined): Promise<Tenant> {
     let current = this.blank(id);
     const written = await this.change(id, (stored) => {
-      if (stored?.erasure && !stored.erasure.isIdFree) throw beingErased();
+      if (stored?.erasure && !stored.erasure.isIdFree) {
+        throw new Refusal("in_progress", "The tenant is being erased. Try again in a moment.");
+      }
       const exists = stored !== undefined && !stored.erasure;
       current = exists ? stored : { ...this.blank(id), followsErasure: stored && true };
       return change?.(current, exists) ?? (exists ? undefined : current);
@@ -97,18 +93,4 @@ export class Tenants {
   async purge(id: string, jobId: string): Promise<void> {
     await this.#scope.table.remove(this.key(id), "#erasure.#jobId = :id", { ":id": jobId });
   }
-
-  async backfill(): Promise<Pick<Backfill, "cursor" | "done">> {
-    return (await this.#scope.table.get<Backfill>(this.#scope.key("tenant-backfill"))) ?? {};
-  }
-
-  /** Without a cursor, the backfill is done. A slower call that ends later does not undo that. */
-  async saveBackfill(cursor: string | undefined): Promise<void> {
-    const state = { ...this.#scope.key("tenant-backfill"), kind: "backfill", cursor, done: !cursor || undefined };
-    await this.#scope.table.putIf<Backfill>(state, "attribute_not_exists(#done)");
-  }
-}
-
-export function beingErased(): Refusal {
-  return new Refusal("in_progress", "The tenant is being erased. Try again in a moment.");
 }

@@ -80,9 +80,9 @@ class AuditedTable extends Table {
     if (!isAudited(changed)) return changed;
     // Some stores build their item afresh, which must not drop what a crash has left in its outbox.
     const dropped = current?.outbox?.filter((entry) => !changed.outbox?.includes(entry)) ?? [];
-    const deed = describeChange(this.#plain.runtime.vault, current, changed);
-    const isWanted = deed && (this.#only?.some((each) => `${deed.action}.`.startsWith(`${each}.`)) ?? true);
-    const entries = isWanted ? [...dropped, auditItem(await this.#author(), deed)] : dropped;
+    const what = describeChange(this.#plain.runtime.vault, current, changed);
+    const isWanted = what && (this.#only?.some((each) => `${what.action}.`.startsWith(`${each}.`)) ?? true);
+    const entries = isWanted ? [...dropped, auditItem(await this.#author(), what)] : dropped;
     return entries.length > 0 ? withJobs(this.#plain, changed, ...entries) : changed;
   }
 

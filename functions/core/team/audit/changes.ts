@@ -4,7 +4,7 @@
  */
 import { type Item, ownerOf } from "../../platform/item.ts";
 import type { Purpose, Vault } from "../../platform/vault.ts";
-import type { Deed } from "./event.ts";
+import type { AuditAction } from "./event.ts";
 
 // An `import` of this module loads all of its lazy exports, which slows a cold start.
 const { isDeepStrictEqual } = process.getBuiltinModule("node:util");
@@ -113,7 +113,7 @@ export function isAudited({ kind }: Item): boolean {
 }
 
 /** Undefined if the write changes no setting. */
-export function describeChange(vault: Vault, before: Item | undefined, after: Item): Deed | undefined {
+export function describeChange(vault: Vault, before: Item | undefined, after: Item): AuditAction | undefined {
   const kind = KINDS[after.kind];
   if (!kind) return undefined;
   const { resource, endedBy = "", ending = "delete" } = kind;

@@ -26,7 +26,7 @@ export interface Author {
   actor: AuditActor;
 }
 
-export interface Deed {
+export interface AuditAction {
   /** Such as `source.update`. */
   action: string;
   resourceId: string;
@@ -35,7 +35,7 @@ export interface Deed {
   fields?: string[];
 }
 
-export interface AuditEvent extends Deed {
+export interface AuditEvent extends AuditAction {
   id: string;
   actor: AuditActor;
 }
@@ -47,13 +47,13 @@ export interface AuditItem extends Item {
 }
 
 /** The same `position` gives the same item, so storing it twice logs it once. */
-export function auditItem({ organisation, actor }: Author, deed: Deed, position?: string): AuditItem {
+export function auditItem({ organisation, actor }: Author, what: AuditAction, position?: string): AuditItem {
   const id = organisation.runtime.ids.log("aud", position);
   return {
     ...organisation.key("audit", id),
     ...expiresAt(timeOf(id) + AUDIT_KEPT_FOR),
     kind: "auditEvent",
-    event: organisation.seal("audit", { ...deed, actor }),
+    event: organisation.seal("audit", { ...what, actor }),
   };
 }
 

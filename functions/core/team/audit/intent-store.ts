@@ -13,7 +13,7 @@ import { bestEffort } from "../../platform/runtime.ts";
 import type { Scope } from "../../platform/scope.ts";
 import { sha256 } from "../../platform/vault.ts";
 import { wokenAt } from "../../work/due.ts";
-import { type AuditItem, type Author, auditItem, type Deed } from "./event.ts";
+import { type AuditAction, type AuditItem, type Author, auditItem } from "./event.ts";
 
 /** An item that exists, with these attributes if any are given. With `isGone`, an item that no longer does. */
 export interface Evidence {
@@ -31,13 +31,18 @@ export interface Intent extends Item {
   endsAt: number;
 }
 
-export async function logAction<T>(author: Author, deed: Deed, signs: Evidence[], act: () => Promise<T>): Promise<T> {
+export async function logAction<T>(
+  author: Author,
+  what: AuditAction,
+  signs: Evidence[],
+  act: () => Promise<T>,
+): Promise<T> {
   const { organisation } = author;
   const { runtime, table } = organisation;
   const evidence = signs.map((each) => ({ ...each, key: keyOf(each.key) }));
   // Calls for the same result share a key. So a second try replaces an intent that came to nothing, which would
   // otherwise take the second try's evidence for its own.
-  const key = organisation.key("audit-intents", sha256(JSON.stringify([deed.action, evidence])));
+  const key = organisation.key("audit-intents", sha256(JSON.stringify([what.action, evidence])));
   if (await isEvident(organisation, evidence)) {
     const left = await table.get<Intent>(key);
     if (left) await settle(organisation, left);
@@ -49,7 +54,7 @@ export async function logAction<T>(author: Author, deed: Deed, signs: Evidence[]
     earlier = current;
     const now = organisation.now();
     // Calls that overlap, as after a double click, log under one id.
-    const logs = auditItem(author, deed, current && now < current.endsAt ? bare(current.logs.sk) : undefined);
+    const logs = auditItem(author, what, current && now < current.endsAt ? bare(current.logs.sk) : undefined);
     const endsAt = now + LONGEST_REQUEST;
     return { ...key, ...wokenAt("jobs", key, endsAt), kind: "auditIntent", logs, evidence, endsAt };
   })) as Intent;

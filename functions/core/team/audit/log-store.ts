@@ -2,7 +2,7 @@ import { idFloor } from "../../platform/ids.ts";
 import { expiresAt, type Item } from "../../platform/item.ts";
 import type { Page } from "../../platform/table.ts";
 import type { Organisation } from "../organisation-store.ts";
-import { AUDIT_KEPT_FOR, type AuditEvent, type AuditItem, type Author, auditItem, type Deed } from "./event.ts";
+import { AUDIT_KEPT_FOR, type AuditAction, type AuditEvent, type AuditItem, type Author, auditItem } from "./event.ts";
 
 /** Newest first. `from` and `to` are times, and both are included. */
 export async function auditEvents(
@@ -24,17 +24,17 @@ export async function auditEvents(
  * For handing out a secret or a credential. Call it before the reply: if it fails, the caller gets nothing, so there is
  * nothing to log.
  */
-export async function logDisclosure(author: Author, deed: Deed, position?: string): Promise<void> {
-  await author.organisation.table.create(auditItem(author, deed, position));
+export async function logDisclosure(author: Author, what: AuditAction, position?: string): Promise<void> {
+  await author.organisation.table.create(auditItem(author, what, position));
 }
 
 /** For a secret in a reply that clients poll. One actor's reads within `interval` are logged as one. */
-export async function logDisclosureOnce(author: Author, deed: Deed, interval: number): Promise<void> {
+export async function logDisclosureOnce(author: Author, what: AuditAction, interval: number): Promise<void> {
   const { organisation, actor } = author;
-  const key = organisation.key("audit-reads", `${actor.id} ${deed.action} ${deed.resourceId}`);
+  const key = organisation.key("audit-reads", `${actor.id} ${what.action} ${what.resourceId}`);
   const last = await organisation.table.get<Item & { until: number }>(key);
   if (last && organisation.now() < last.until) return;
-  await logDisclosure(author, deed);
+  await logDisclosure(author, what);
   const until = organisation.now() + interval;
   await organisation.table.put({ ...key, ...expiresAt(until), kind: "lastRead", until });
 }

@@ -3,7 +3,7 @@
  * environment has room for only a handful of ARNs. It is asked when a destination is saved, and again for each attempt,
  * so that taking a grant away stops its deliveries.
  */
-import type { AwsLogin, Target } from "../../config/target.ts";
+import type { AwsLogin, AwsTarget } from "../../config/aws-target.ts";
 import { MINUTE, SECOND } from "../../platform/clock.ts";
 import { once } from "../../platform/once.ts";
 import { perInstance } from "../../platform/per-instance.ts";
@@ -68,7 +68,7 @@ export async function allowedFor({ runtime, id }: Scope, maxAge = MAX_AGE.toAllo
 export async function obstacleTo(
   project: Scope,
   login: AwsLogin | undefined,
-  target?: Target,
+  target?: AwsTarget,
 ): Promise<Obstacle | undefined> {
   if (!login?.accessKeyId && project.runtime.settings.isLocal) {
     const keys = "access_key_id and secret_access_key";
@@ -80,7 +80,7 @@ export async function obstacleTo(
   return obstacleIn(await allowedFor(project)) && obstacleIn(await allowedFor(project, MAX_AGE.toRefuse));
 }
 
-function unlisted(project: Scope, allowed: Allowed, login?: AwsLogin, target?: Target): Obstacle | undefined {
+function unlisted(project: Scope, allowed: Allowed, login?: AwsLogin, target?: AwsTarget): Obstacle | undefined {
   if (target && isOwn(project.runtime, allowed, target)) {
     return { field: "arn", problem: "is one of Hookrail's own resources" };
   }
@@ -95,11 +95,11 @@ function unlisted(project: Scope, allowed: Allowed, login?: AwsLogin, target?: T
 }
 
 /** A grant of a bucket, or of a folder, covers the folders inside it. */
-function covers(granted: string, { type, arn }: Target): boolean {
+function covers(granted: string, { type, arn }: AwsTarget): boolean {
   return arn === granted || (type === "s3" && arn.startsWith(`${granted}/`));
 }
 
-function isOwn({ settings }: Runtime, { own }: Allowed, target: Target): boolean {
+function isOwn({ settings }: Runtime, { own }: Allowed, target: AwsTarget): boolean {
   // The embedded services' names mean nothing on AWS, and the address guard refuses their port.
   if (settings.isLocal) return false;
   const queues = Object.values(settings.queues).map(({ arn }) => arn);

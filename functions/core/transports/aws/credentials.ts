@@ -1,7 +1,7 @@
 /** The credentials with which a destination calls AWS. They are never the function's own. */
 
+import type { AwsTarget } from "../../config/aws-target.ts";
 import type { Destination } from "../../config/destination.ts";
-import type { Target } from "../../config/target.ts";
 import type { Failure } from "../../http/failure.ts";
 import { MINUTE, SECOND } from "../../platform/clock.ts";
 import { once } from "../../platform/once.ts";
@@ -35,7 +35,7 @@ const stsOf = perInstance((runtime) => ({
 export function targetCredentials(
   project: Scope,
   destination: Destination,
-  target: Target,
+  target: AwsTarget,
   deadline: AbortSignal,
 ): Promise<Credentials | Failure> {
   return credentialsOf(project, destination, target, targetPolicy(target), deadline);
@@ -54,7 +54,7 @@ export function signingCredentials(
 async function credentialsOf(
   project: Scope,
   destination: Destination,
-  target: Target | undefined,
+  target: AwsTarget | undefined,
   policy: Policy | undefined,
   deadline: AbortSignal,
 ): Promise<Credentials | Failure> {

@@ -1,7 +1,7 @@
 import { DescribeEventBusCommand, EventBridgeClient, PutEventsCommand } from "@aws-sdk/client-eventbridge";
-import type { Target } from "../../config/target.ts";
+import type { AwsTarget } from "../../config/aws-target.ts";
 import { BodyView } from "../../message/body-view.ts";
-import { OF_THE_BYTES, omitted } from "../../message/message.ts";
+import { ENCODING_AND_DIGEST_HEADERS, omitted } from "../../message/message.ts";
 import { requireBus } from "./bus-check.ts";
 import { bytesOf, oneLine } from "./labels.ts";
 import type { Link } from "./link.ts";
@@ -36,7 +36,7 @@ export const service: Service = {
   check: describe,
 };
 
-function describe({ region, arn }: Target, link: Link): Promise<unknown> {
+function describe({ region, arn }: AwsTarget, link: Link): Promise<unknown> {
   return new EventBridgeClient(link.config(region)).send(new DescribeEventBusCommand({ Name: arn }));
 }
 
@@ -49,7 +49,7 @@ function detailOf({ envelope, event, webhookId }: Outgoing): string {
     return JSON.stringify({ ...head, headers: envelope.headers, body, encoding: "base64" });
   }
   const body = view.json ? withinRange(view.text) : JSON.stringify(view.text);
-  return `${JSON.stringify({ ...head, headers: omitted(envelope.headers, OF_THE_BYTES) }).slice(0, -1)},"body":${body}}`;
+  return `${JSON.stringify({ ...head, headers: omitted(envelope.headers, ENCODING_AND_DIGEST_HEADERS) }).slice(0, -1)},"body":${body}}`;
 }
 
 /** EventBridge takes only 64-bit integers, so a longer one keeps its digits as a string. */

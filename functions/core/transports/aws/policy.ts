@@ -1,5 +1,5 @@
 /** The IAM policies of targets. Assumed sessions, `grantTarget` and the policy that the app shows all come from here. */
-import type { Target, TargetType } from "../../config/target.ts";
+import type { AwsTarget, TargetType } from "../../config/aws-target.ts";
 
 export interface Statement {
   Effect: "Allow";
@@ -25,7 +25,7 @@ const ACTIONS: Record<TargetType, string[]> = {
 };
 
 /** The parts of `target` may be CDK tokens, so they are joined and never parsed. */
-export function targetPolicy({ type, arn, prefix }: Pick<Target, "type" | "arn" | "prefix">): Policy {
+export function targetPolicy({ type, arn, prefix }: Pick<AwsTarget, "type" | "arn" | "prefix">): Policy {
   const bucket = prefix ? arn.slice(0, -prefix.length - 1) : arn;
   const sending = allow(ACTIONS[type], type === "s3" ? [`${arn}/*`, bucket] : [arn]);
   return policy(type === "lambda" ? [sending] : [sending, encrypting(type)]);

@@ -1,5 +1,5 @@
 import { GetBucketLocationCommand, PutObjectCommand, S3Client } from "@aws-sdk/client-s3";
-import { REGION, type Target } from "../../config/target.ts";
+import { type AwsTarget, REGION } from "../../config/aws-target.ts";
 import { isoTime } from "../../platform/clock.ts";
 import { perInstance } from "../../platform/per-instance.ts";
 import { labelsOf } from "./labels.ts";
@@ -47,7 +47,7 @@ export const service: Service = {
 };
 
 /** A bucket's ARN names no region. Asked in a wrong one, S3 stores nothing and names the right one. */
-async function inItsRegion<T>(target: Target, link: Link, call: (client: S3Client) => Promise<T>): Promise<T> {
+async function inItsRegion<T>(target: AwsTarget, link: Link, call: (client: S3Client) => Promise<T>): Promise<T> {
   const regions = regionsOf(link.runtime);
   const name = `${link.endpoint} ${target.partition} ${target.name}`;
   const [, partition, , own = ""] = link.runtime.settings.queues.deliveries.arn.split(":");

@@ -1,5 +1,5 @@
 /** What each kind of target provides. */
-import type { Target, TargetType } from "../../config/target.ts";
+import type { AwsTarget, TargetType } from "../../config/aws-target.ts";
 import type { Event } from "../../events/event.ts";
 import type { Exchange } from "../../http/send.ts";
 import type { Headers } from "../../message/headers.ts";
@@ -11,9 +11,9 @@ export interface Service {
   /** The most that the service ever takes, counted as a parcel's `bytes` are. A resource can be set to take less. */
   maxBytes: number;
   /** Puts a message into the form that the service takes. Nothing is sent yet. */
-  pack(target: Target, message: Outgoing): Parcel | Promise<Parcel>;
+  pack(target: AwsTarget, message: Outgoing): Parcel | Promise<Parcel>;
   /** Delivers nothing, and throws what the SDK throws. */
-  check(target: Target, link: Link): Promise<unknown>;
+  check(target: AwsTarget, link: Link): Promise<unknown>;
   /** Whether `check` tries a send without making it. Otherwise it only looks at the resource. */
   hasDryRun?(link: Link): boolean;
 }
@@ -46,6 +46,6 @@ const SERVICES: Record<TargetType, () => Promise<{ service: Service }>> = {
   s3: () => import("./s3.ts"),
 };
 
-export async function serviceOf({ type }: Target): Promise<Service> {
+export async function serviceOf({ type }: AwsTarget): Promise<Service> {
   return (await SERVICES[type]()).service;
 }

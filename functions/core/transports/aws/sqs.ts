@@ -1,5 +1,5 @@
 import { GetQueueAttributesCommand, SendMessageCommand, SQSClient } from "@aws-sdk/client-sqs";
-import type { Target } from "../../config/target.ts";
+import type { AwsTarget } from "../../config/aws-target.ts";
 import type { Link } from "./link.ts";
 import type { Service } from "./service.ts";
 import { MAX_MESSAGE_BYTES, packText } from "./text-message.ts";
@@ -19,7 +19,7 @@ export const service: Service = {
   },
 };
 
-function queueAt({ partition, region, account, name }: Target, link: Link): { client: SQSClient; QueueUrl: string } {
+function queueAt({ partition, region, account, name }: AwsTarget, link: Link): { client: SQSClient; QueueUrl: string } {
   const base = link.endpoint ?? `https://sqs.${region}.amazonaws.com${partition === "aws-cn" ? ".cn" : ""}`;
   return {
     // The URL only names the queue. The SDK knows each partition's hosts.

@@ -1,6 +1,6 @@
 /** A message as SQS and SNS take it. A topic often feeds queues, so both keep to SQS's rules. */
 import { isUtf8 } from "node:buffer";
-import type { Target } from "../../config/target.ts";
+import type { AwsTarget } from "../../config/aws-target.ts";
 import { sha256 } from "../../platform/vault.ts";
 import { bytesOf, labelsOf } from "./labels.ts";
 import type { Link } from "./link.ts";
@@ -21,7 +21,7 @@ interface Fields {
 }
 
 type Publish = (
-  target: Target,
+  target: AwsTarget,
   link: Link,
   text: string,
   fields: Fields,

@@ -1,6 +1,7 @@
 /** Sends to an AWS target, and checks that it could. */
+
+import { type AwsTarget, targetAt } from "../../config/aws-target.ts";
 import type { Destination } from "../../config/destination.ts";
-import { type Target, targetAt } from "../../config/target.ts";
 import { webhookId } from "../../deliveries/webhook-id.ts";
 import type { Failure } from "../../http/failure.ts";
 import { viewOf } from "../../message/body-view.ts";
@@ -77,7 +78,7 @@ export async function checkAccess(project: Project, destination: Destination): P
 async function linkTo(
   project: Project,
   destination: Destination,
-  target: Target,
+  target: AwsTarget,
   service: Service,
   limits: Limits,
 ): Promise<Link | Failure> {

@@ -3,7 +3,7 @@ import pMap from "p-map";
 import { cancelByHand } from "../deliveries/cancellation.ts";
 import { type Delivery, isChangedBy, isFinished, outcomeOf } from "../deliveries/delivery.ts";
 import { keepsOrder } from "../deliveries/lane.ts";
-import { MissingObjectError } from "../platform/bucket.ts";
+import { ifMissing } from "../platform/bucket.ts";
 import { SECOND } from "../platform/clock.ts";
 import { chunks } from "../platform/item.ts";
 import type { Project } from "../project.ts";
@@ -27,9 +27,12 @@ const PAGE_TIME = 20 * SECOND;
 
 const CONCURRENCY = 20;
 
+/** Repeating the page would not bring the body back, and the job would never reach the events after it. */
+const skipIfBodyIsMissing = ifMissing("The event's body is missing from storage.");
+
 type Candidate = Reopening | (Pick<Reopening, "item"> & { skipped: string });
 
-export const BULK_JOB: BulkType<DeliveriesTask> = {
+export const DELIVERIES_JOB: BulkType<DeliveriesTask> = {
   mayGiveUp: true,
   step(project, job) {
     if (job.stopping) return countCutOffPage(project, job);
@@ -148,10 +151,4 @@ async function reopenUntil(
   }
   const reached = events[begun - 1]?.[0];
   return { ...counts, reached, cursor: begun < events.length ? reached : next };
-}
-
-/** Repeating the page would not bring the body back, and the job would never reach the events after it. */
-function skipIfBodyIsMissing(error: unknown): string {
-  if (error instanceof MissingObjectError) return "The event's body is missing from storage.";
-  throw error;
 }

@@ -3,7 +3,7 @@
 export const TARGET_TYPES = ["sqs", "sns", "eventbridge", "lambda", "kinesis", "s3"] as const;
 export type TargetType = (typeof TARGET_TYPES)[number];
 
-export interface Target {
+export interface AwsTarget {
   type: TargetType;
   arn: string;
   partition: string;
@@ -72,7 +72,7 @@ const FOLDER = /^(?!\.\.?$)[\p{L}\p{N}_.!'()=:@+, -]+$/u;
 const MAX_PREFIX_BYTES = 256;
 
 /** The target, or why the text names none, as words that follow its field's name. */
-export function parseTarget(typed: string): Target | string {
+export function parseTarget(typed: string): AwsTarget | string {
   // A bucket is often pasted as its URI, or as a policy names its objects.
   const arn = typed.replace(/^s3:\/\//i, "arn:aws:s3:::").replace(/(?<=^arn:[\w-]+:s3:.+)\/\*?$/, "");
   const [, partition = "", service = "", region = "", account = "", resource = ""] =
@@ -107,7 +107,7 @@ const HOME_PARTITIONS: [regionStart: string, partition: string][] = [
 ];
 
 /** For an ARN that was checked when it was saved. */
-export function targetAt(arn: string): Target {
+export function targetAt(arn: string): AwsTarget {
   const target = parseTarget(arn);
   if (typeof target === "string") throw new Error(`The stored ARN ${arn} ${target}`);
   return target;

@@ -1,171 +1,30 @@
 /**
- * Sources, destinations and connections. Each lives where the event path reads it in one call. Pointer items
- * list them; a pointer is written before its target and checked against it, so a stray one does no harm.
+ * A connection is stored in its source's partition, so that ingest reads a source with all of its connections at once.
+ * Three kinds of pointer find it in other ways:
+ *
+ * - `pairs#<destination>` lists a destination's connections, and keeps a source from being connected to it twice.
+ * - `subscribers#<source>#<tenant>` lists those that a published event can go to, however many tenants there are.
+ * - `tenant-connections#<tenant>` lists a tenant's connections, whatever their source.
  */
-
 import { LONGEST_REQUEST } from "../platform/clock.ts";
-import { UnreadableItemError } from "../platform/formats.ts";
-import { isId, sourceIdOf } from "../platform/ids.ts";
+import { sourceIdOf } from "../platform/ids.ts";
 import type { Item, Key } from "../platform/item.ts";
-import { bestEffort, reportFault } from "../platform/runtime.ts";
-import type { Scope } from "../platform/scope.ts";
+import { everyItem } from "../platform/paging.ts";
 import type { Page } from "../platform/table.ts";
 import { sha256 } from "../platform/vault.ts";
 import { ConfigCache } from "./cache-store.ts";
 import type { Connection } from "./connection.ts";
-import type { Destination } from "./destination.ts";
-import { Keys } from "./key-store.ts";
-import type { Source } from "./source.ts";
-
-async function* everyItem<T>(read: (after: string | undefined) => Promise<Page<T>>): AsyncGenerator<T> {
-  let after: string | undefined;
-  do {
-    const page = await read(after);
-    yield* page.items;
-    after = page.next;
-  } while (after !== undefined);
-}
-
-abstract class Listed<T extends Source | Destination | Connection> {
-  protected readonly scope: Scope;
-  protected abstract readonly prefix: "src" | "dst" | "con";
-
-  constructor(scope: Scope) {
-    this.scope = scope;
-  }
-
-  abstract key(id: string): Key;
-
-  /** The keys that users give, as opposed to the table's. */
-  get keys(): Keys<T> {
-    return new Keys(this.scope, this.prefix, (id) => this.getEvenIfDeleted(id));
-  }
-
-  async get(id: string): Promise<T | undefined> {
-    const item = await this.getEvenIfDeleted(id);
-    return item?.deleted ? undefined : item;
-  }
-
-  async getEvenIfDeleted(id: string): Promise<T | undefined> {
-    return isId(this.prefix, id) ? this.scope.table.get<T>(this.key(id)) : undefined;
-  }
-
-  /** Safe to repeat: if the id exists, that item stands. */
-  async create(item: T): Promise<T> {
-    if (item.key) await this.keys.reserve(item.key, item);
-    await this.scope.table.put({ ...this.#listing(item.id), kind: "pointer" });
-    return this.scope.table.ensure(item);
-  }
-
-  /** Undefined if it is gone, or if `change` returned undefined. */
-  async change(id: string, change: (current: T) => T | undefined | Promise<T | undefined>): Promise<T | undefined> {
-    if (!isId(this.prefix, id)) return undefined;
-    let oldKey: string | undefined;
-    const changed = await this.scope.table.mutate<T>(this.key(id), async (current) => {
-      const next = current && !current.deleted ? await change(current) : undefined;
-      oldKey = current?.key;
-      if (next?.key && next.key !== oldKey) await this.keys.reserve(next.key, next);
-      return next;
-    });
-    // Also if nothing was written: this may be the repeat of a call that failed at this very point.
-    await new ConfigCache(this.scope).raiseVersion();
-    if (changed && oldKey && changed.key !== oldKey) await bestEffort(this.scope.runtime, this.keys.release(oldKey));
-    return changed;
-  }
-
-  /** Oldest first. One that a newer release has written is left out, so that the others can still be listed. */
-  page(after: string | undefined, limit: number): Promise<Page<T>> {
-    return this.follow(this.#listing("").pk, after, limit, (error) => {
-      if (!(error instanceof UnreadableItemError)) throw error;
-      reportFault(this.scope.runtime, error);
-    });
-  }
-
-  async hasAny(): Promise<boolean> {
-    return !(await everyItem((after) => this.page(after, after === undefined ? 1 : 100)).next()).done;
-  }
-
-  all(): AsyncGenerator<T> {
-    return everyItem((after) => this.page(after, 100));
-  }
-
-  async purge(item: T): Promise<void> {
-    if (item.key) await this.keys.release(item.key);
-    await this.scope.table.remove(this.#listing(item.id));
-    await this.scope.table.remove(item);
-  }
-
-  protected async follow(
-    pointers: string,
-    after: string | undefined,
-    limit: number,
-    onError?: (error: unknown) => undefined,
-  ): Promise<Page<T>> {
-    const page = await this.scope.table.page(pointers, { after, limit });
-    const items = await Promise.all(page.items.map(({ sk }) => this.get(sk).catch(onError)));
-    return { items: items.flatMap((item) => item ?? []), next: page.next };
-  }
-
-  #listing(id: string): Key {
-    return this.scope.key(`list#${this.prefix}`, id);
-  }
-}
-
-export class Sources extends Listed<Source> {
-  protected readonly prefix = "src";
-
-  key(id: string): Key {
-    return this.scope.key(id);
-  }
-
-  /** One read for an ingest source and all of its connections. An application's source may have too many for that. */
-  async forIngest(id: string): Promise<{ source: Source; connections: Connection[] } | undefined> {
-    let source: Source | undefined;
-    const connections: Connection[] = [];
-    for await (const item of this.scope.table.walk<Source | Connection>(this.key(id).pk)) {
-      if (item.kind === "source") source = item;
-      else if (!item.deleted) connections.push(item);
-      if (!source || source.deleted || source.eventTypes) return undefined;
-    }
-    return source && { source, connections };
-  }
-}
-
-export class Destinations extends Listed<Destination> {
-  protected readonly prefix = "dst";
-
-  key(id: string): Key {
-    return this.scope.key(id);
-  }
-
-  /** Makes `checkHoldUntil` cover a hold. Of many workers that say so at once, only one raises the version. */
-  async noteHold(id: string, heldUntil: number, checkHoldUntil: number): Promise<void> {
-    const noted = await this.scope.table.update(this.key(id), {
-      expression: "SET #checkHoldUntil = :checkHoldUntil",
-      condition: "attribute_exists(#pk) AND (attribute_not_exists(#checkHoldUntil) OR #checkHoldUntil <= :heldUntil)",
-      values: { ":checkHoldUntil": checkHoldUntil, ":heldUntil": heldUntil },
-    });
-    if (noted) await new ConfigCache(this.scope).raiseVersion();
-  }
-
-  /** Leaves the configuration's version alone, since nothing that is cached depends on this. */
-  async markListenerSeen(id: string, seenAt: number): Promise<void> {
-    await this.scope.table.mutate<Destination>(
-      this.key(id),
-      (current) => current && { ...current, listener: { seenAt } },
-    );
-  }
-}
+import { RecordStore } from "./record-store.ts";
 
 interface Pair extends Item {
   connectionId: string;
   claimedAt: number;
 }
 
-export class Connections extends Listed<Connection> {
+export class Connections extends RecordStore<Connection> {
   protected readonly prefix = "con";
 
-  key(id: string): Key {
+  override key(id: string): Key {
     return this.scope.key(sourceIdOf(id), id);
   }
 

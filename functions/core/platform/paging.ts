@@ -1,0 +1,14 @@
+import type { Page } from "./table.ts";
+
+/** Goes through all the pages of a list, from `start` on. A page is read only once the one before it is used up. */
+export async function* everyItem<T>(
+  read: (after: string | undefined) => Promise<Page<T>>,
+  start?: string,
+): AsyncGenerator<T> {
+  let after = start;
+  do {
+    const page = await read(after);
+    yield* page.items;
+    after = page.next;
+  } while (after !== undefined);
+}
