@@ -60,9 +60,10 @@ export async function writeBundle(entryPoints: { handler: string }, folder: stri
   const options = { ...BUNDLE_OPTIONS, entryPoints, outdir: folder, write: false } as const;
   const { handler, ...others } = entryPoints;
   const { inputs } = (await build({ ...options, metafile: true })).metafile;
+  const trimmed = handler === "functions/api/handler.ts" ? [] : [withoutSamples];
   const { outputFiles } = await build({
     ...options,
-    plugins: [dictionaryFiles, lazyHttp2, withoutSamples, lateImports(inputs, handler, Object.values(others))],
+    plugins: [dictionaryFiles, lazyHttp2, ...trimmed, lateImports(inputs, handler, Object.values(others))],
   });
 
   // Each file is replaced in one step, because another synthesis may be reading the folder.

@@ -145,6 +145,7 @@ test("refuses plain secrets and other mistakes at synthesis, by key and field", 
     [() => hookrail.connect(source, taken, { key: "again" }), "same source and destination as connections.taken-taken"],
     [() => hookrail.connect(taken, source), "takes a source and then a destination"],
   ];
+  expect(() => hookrail.addSource("handshake", { provider: "notion" })).not.toThrow();
   for (const [declare, words] of cases) {
     expect.soft(declare).toThrow(words);
     expect.soft(declare).not.toThrow("hunter2");

@@ -89,6 +89,9 @@ test("a document with any error changes nothing, and changes that are valid only
   const bad = {
     sources: {
       good: { name: "Good" },
+      // These two send their secret once they have the URL.
+      asana: { name: "Asana", provider: "asana" },
+      notion: { name: "Notion", provider: "notion" },
       open: { name: "Open", verification_header: "X-Signature" },
       waiting: { name: "Waiting", provider: "stripe" },
       masked: { name: "Masked", provider: "stripe", verification_secret: "[redacted]" },
@@ -264,4 +267,11 @@ test("an export has no secret, tenant's endpoint or listener, and changes nothin
   });
   expect(await changes(document, { prune: true })).toEqual([]);
   expect(await find("connection", "orders")).toMatchObject({ paused_reason: "breaker" });
+
+  await gateway.destination("https://eo4f9x2kq7m1zt8.m.example.net/", { key: "token" });
+  await gateway.destination("https://api2.eu-west-1.example.net/", { key: "plain" });
+  expect((await gateway.get("/configuration")).configuration.destinations).toMatchObject({
+    token: { url: "[redacted]" },
+    plain: { url: "https://api2.eu-west-1.example.net/" },
+  });
 });

@@ -1,6 +1,7 @@
 import { generateKeyPairSync } from "node:crypto";
 import { expect, test } from "vitest";
-import { PRESET_IDS, signedRequest } from "../../functions/core/providers/sample.ts";
+import { PRESET_IDS } from "../../functions/core/providers/catalogue.ts";
+import { signedRequest } from "../../functions/core/providers/sample.ts";
 import { startGateway } from "../support/gateway.ts";
 import { PUBLISHERS } from "./publishers.ts";
 

@@ -13,6 +13,14 @@ test("the list of providers describes each for a form, can be paged, and agrees 
   expect(ids((each) => each.needs_handshake_token)).toEqual(["meta"]);
   expect(ids((each) => each.takes_header)).toEqual(["token"]);
   expect(ids((each) => !each.name || !each.secret_label || !each.secret_help)).toEqual([]);
+  expect(providers.find(({ id }) => id === "plaid")).toMatchObject({
+    example_type: "TRANSACTIONS.SYNC_UPDATES_AVAILABLE",
+    notes: [expect.stringContaining("names no customer"), expect.stringContaining("old timestamps")],
+  });
+  const [longest] = providers.toSorted((a, b) => b.tolerance_seconds - a.tolerance_seconds);
+  await gateway.source({ provider: longest.id, verification_tolerance_seconds: longest.tolerance_seconds });
+  const tooLong = { name: "Stripe", provider: "stripe", verification_tolerance_seconds: 604_801 };
+  expect((await gateway.call("POST", "/sources", tooLong)).text).toContain("must be at most 604800");
 
   const half = Math.ceil(providers.length / 2);
   const first = await gateway.get(`/providers?limit=${half}`);

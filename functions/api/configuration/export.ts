@@ -15,6 +15,9 @@ import { type AnyRecord, isObject, type Settings, settingsOf } from "./settings.
 /** A word, a version or a refetch placeholder. Anything else in a path may be a token. */
 const PLAIN_WORD = /^([A-Z]?[a-z]{0,15}|v?\d{1,4})$/;
 
+/** Some services put the token in the host name, as Lambda function URLs and Pipedream do. This allows `eu1` and `api2`. */
+const PLAIN_SUBDOMAIN_WORD = /^([a-z]{0,14}|[a-z\d]{1,6})$/;
+
 export async function exportConfiguration(project: Project): Promise<z.output<typeof ConfigurationReply>> {
   const stored = (await Promise.all(KINDS.map((kind) => Array.fromAsync<AnyRecord>(project[`${kind}s`].all())))).flat();
   const keys = new Map(stored.map(({ id, key = id }) => [id, withoutSuffix(key)]));
@@ -78,5 +81,9 @@ function tidied(settings: Settings, isOuter = false): Settings {
 function maybeSecret(text: string): boolean {
   const url = URL.parse(text.replace(/\{body[^{}]*\}/g, "x"));
   if (!url || url.username || url.password || url.search || url.hash || detectFormat(text) !== "raw") return true;
-  return !url.pathname.split(/[/._-]/).every((word) => PLAIN_WORD.test(word));
+  const subdomains = url.hostname.split(".").slice(0, -2);
+  return (
+    !url.pathname.split(/[/._-]/).every((word) => PLAIN_WORD.test(word)) ||
+    !subdomains.flatMap((label) => label.split(/[_-]/)).every((word) => PLAIN_SUBDOMAIN_WORD.test(word))
+  );
 }

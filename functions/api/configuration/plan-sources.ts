@@ -59,8 +59,7 @@ async function planSource(plan: Plan, key: string): Promise<Step | undefined> {
 
 /** Without it a source looks verified, but refuses every webhook or checks none. */
 function awaitedSetting({ project }: Plan, { provider, hmac, account, secrets }: Source): string | undefined {
-  // Its secret comes with the provider's handshake.
-  if (presetOf(provider)?.offer) return undefined;
+  if (presetOf(provider)?.sendsSecret) return undefined;
   const isVerified = provider !== undefined || Object.values(hmac).some((setting) => setting !== undefined);
   return isVerified ? missingSetting(presetOf(provider), { ...project.open("source", secrets), account }) : undefined;
 }

@@ -36,5 +36,7 @@ function present(id: PresetId): z.output<typeof Schema.Provider> {
     takes_header: typeof preset.schemes === "function",
     dedupe_key: preset.dedupeKey ?? null,
     tolerance_seconds: toleranceOf(id) ?? null,
+    example_type: preset.type ? preset.sample[0] : null,
+    notes: preset.notes ?? [],
   };
 }

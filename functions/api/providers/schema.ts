@@ -16,6 +16,8 @@ export const Provider = z.object({
   takes_header: z.boolean().describe("Whether it reads `verification_header` and `verification_signature_prefix`."),
   dedupe_key: z.string().nullable().describe("A safe `dedupe.key`. Null if the provider sends none."),
   tolerance_seconds: z.number().nullable().describe("The default tolerance. Null if the provider signs no time."),
+  example_type: z.string().nullable().describe("How its events' types are spelled. Null if they have none."),
+  notes: z.array(z.string()).describe("What to know before you use it: what it leaves unsigned, and its quirks."),
 });
 
 export const ProviderQuery = z.strictObject({

@@ -18,7 +18,9 @@ import type * as Schema from "./schema.ts";
 
 export type Given = z.output<typeof Schema.SourceUpdate> & Managed;
 
+/** In seconds. */
 const DEFAULT_DEDUPE_WINDOW = 60;
+const MAX_TOLERANCE = 604_800;
 
 export function edited(project: Project, source: Source, given: Given): Source {
   const stored = project.open("source", source.secrets);
@@ -87,6 +89,8 @@ export function edited(project: Project, source: Source, given: Given): Source {
   if (next.provider && tolerance && tolerance !== hmac.toleranceSeconds && !toleranceOf(next.provider)) {
     throw invalid("verification_tolerance_seconds", `does not apply to ${next.provider}, which signs no timestamp`);
   }
+  const longest = Math.max(MAX_TOLERANCE, (next.provider && toleranceOf(next.provider)) || 0);
+  if (tolerance && tolerance > longest) throw invalid("verification_tolerance_seconds", `must be at most ${longest}`);
   const { secretEncoding = "text" } = next.hmac;
   if (next.provider && secretEncoding !== "text") {
     throw invalid(

@@ -85,7 +85,8 @@ export const SourceCreate = z.strictObject({
   verification_timestamp_key: clearable(PairName),
   verification_timestamp_header: clearable(HeaderName),
   verification_payload_template: clearable(Template),
-  verification_tolerance_seconds: clearable(wholeNumber(1, 604_800)),
+  // Above 7 days, only a preset's own default is allowed. The longest is 8 days.
+  verification_tolerance_seconds: clearable(wholeNumber(1, 691_200)),
   ...accountInput,
   dedupe: z
     .strictObject({ window: clearable(wholeNumber(1, 86_400)), key: clearable(EventKey) })

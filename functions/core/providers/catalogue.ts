@@ -1,4 +1,4 @@
-/** Every provider that a source can name. docs/providers.md says how to add one. */
+/** Every provider that a source can name. */
 import type { HmacSettings, Source } from "../config/source.ts";
 import * as presets from "./presets/index.ts";
 import { hmacScheme } from "./schemes/hmac.ts";
@@ -42,6 +42,11 @@ export function schemesOf({ provider, hmac }: { provider?: string; hmac: HmacSet
   return typeof schemes === "function" ? schemes(hmac) : schemes;
 }
 
+/** Whether the source names a real provider, and not only a way of signing or logging in. */
+export function isNamedProvider(provider: string | undefined): boolean {
+  return provider !== undefined && !GENERIC.includes(provider);
+}
+
 /** Where a source that splits batches finds its list. Undefined if the body is that list. */
 export function splitPath({ split, provider }: Source): string | undefined {
   return split?.path ?? (presetOf(provider)?.batchPath || undefined);
@@ -53,7 +58,7 @@ export function toleranceOf(provider: string): number | undefined {
   return (presetOf(provider)?.fetchedKey ?? schemes.find((scheme) => scheme.toleranceSeconds))?.toleranceSeconds;
 }
 
-/** Why this text cannot be the provider's key, as it would continue "verification_secret". */
+/** Why this text cannot be the provider's key, in words that follow the field's name. */
 export function keyProblem(provider: string, pasted: string): string | undefined {
   const secret = pasted.trim();
   const preset = presetOf(provider);

@@ -4,9 +4,7 @@ import { BodyView } from "../message/body-view.ts";
 import { keyProblem, PRESET_IDS, type PresetId, presetIdOf, presetOf, schemesOf } from "./catalogue.ts";
 import type { Outgoing, Scheme } from "./types.ts";
 
-export { PRESET_IDS, presetIdOf };
-
-export interface SampleOrder {
+export interface SampleOptions {
   provider: string;
   /** For Discord, SendGrid and `whpk_` sources, the private key. */
   secret: string;
@@ -20,7 +18,7 @@ export interface SampleOrder {
 }
 
 /** Throws an error that is meant for people if the provider, the secret or the body will not do. */
-export function signedRequest({ provider, secret, url, body, type, now }: SampleOrder): Outgoing {
+export function signedRequest({ provider, secret, url, body, type, now }: SampleOptions): Outgoing {
   const id = presetIdOf(provider);
   if (!id) throw new Error(`"${provider}" is not a known provider. Use one of: ${PRESET_IDS.join(", ")}.`);
   checkSignable(id);

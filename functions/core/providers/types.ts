@@ -66,7 +66,7 @@ export interface Scheme {
   isAsymmetric?: boolean;
   /** The header in which the secret itself travels. */
   credentialHeader?: string;
-  /** Why this text cannot be the scheme's key, as it would continue "verification_secret". */
+  /** Why this text cannot be the scheme's key, in words that follow the field's name. */
   keyProblem?(secret: string): string | undefined;
   check(request: Inbound, secret: string, url: string): Pass | Failure;
   describe?(request: Inbound, url: string): Comparison;
@@ -121,7 +121,7 @@ export interface Offer {
 }
 
 /** What a sample event is made for. */
-export interface Occasion {
+interface SampleInput {
   type: string;
   /** The type's two halves, for providers that send `subject.action` apart. */
   subject: string;
@@ -132,13 +132,15 @@ export interface Occasion {
 }
 
 /** A small event in the provider's shape, for trying a source out. The body is JSON unless it is text or a form. */
-export type Sample = [type: string, build: (occasion: Occasion) => { headers?: Headers; body: object | string }];
+export type Sample = [type: string, build: (input: SampleInput) => { headers?: Headers; body: object | string }];
 
 export interface Preset {
   name: string;
   /** Other names that people know it by. */
   aliases?: string[];
   sample: Sample;
+  /** What a user of this provider must know. `GET /providers` and the app show them. */
+  notes?: string[];
   /** Where it keeps a list of events, which `split: {}` then reads. Blank if the body is that list. */
   batchPath?: string;
   /** What the provider calls the secret, and where a person finds it. */
@@ -163,6 +165,9 @@ export interface Preset {
   handshakeTokenIn?: RegExp;
   /** Matches each credential that it puts in a body, in its first group. Such a body is encrypted, and masked for viewers. */
   credentialsInBody?: RegExp;
+  /** It chooses the secret and sends it in a handshake, so a source has to be created without one. */
+  sendsSecret?: true;
+  /** Reads such a handshake, if the source may keep its secret without a person's help. */
   offer?(request: Inbound): Offer | undefined;
   /** Answers a verified request that is not an event. */
   handshake?(request: Inbound, secret: string): ProviderReply | undefined;

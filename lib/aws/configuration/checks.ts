@@ -5,6 +5,7 @@ import { retryPolicyOf } from "../../../functions/api/connections/retry-policy.t
 import { validate } from "../../../functions/api/http/input.ts";
 import type { Entry } from "../../../functions/api/stack/protocol.ts";
 import { invalid, Refusal } from "../../../functions/core/platform/refusal.ts";
+import { presetIdOf, presetOf } from "../../../functions/core/providers/catalogue.ts";
 import { SettingsError } from "../config.ts";
 import type { Separated } from "./secrets.ts";
 
@@ -28,7 +29,10 @@ export function checkEntry(kind: Kind, { entry, unknown }: Separated): void {
 
   // Some providers are verified by another setting in place of a secret, which is for the planner to judge.
   const hasVerification = Object.keys(entry).some((field) => field.startsWith("verification_") && entry[field]);
-  if (entry.provider ? !hasVerification : entry.verification_header && !entry.verification_secret) {
+  const lacksSecret = entry.provider
+    ? !hasVerification && !presetOf(presetIdOf(String(entry.provider)))?.sendsSecret
+    : entry.verification_header && !entry.verification_secret;
+  if (lacksSecret) {
     throw invalid("verification_secret", "is required, because the source has a provider or verification settings");
   }
   if (kind === "destination" && !entry.url === !entry.arn) throw invalid("", "needs either a url or a target");

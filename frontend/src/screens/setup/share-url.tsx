@@ -11,6 +11,7 @@ import { Form, FormSection } from "../../ui/form.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { accountInput, accountValues, missingSetting } from "../sources/account.ts";
 import { AccountFields } from "../sources/account-fields.tsx";
+import { ProviderNotes } from "../sources/provider-notes.tsx";
 import { StepLink, useProgress } from "./progress.tsx";
 
 const STORED = "One is stored. Leave this blank to keep it.";
@@ -66,6 +67,7 @@ export function ShareUrl({ version, provider }: { version: Version<Source>; prov
         title={provider?.takes_secret === false ? "Verification" : "Secret"}
         about="With it, Hookrail refuses requests that the sender did not sign."
       >
+        <ProviderNotes provider={provider} />
         <AccountFields provider={provider} bind={draft.bind} />
         {provider?.takes_secret && (
           <Input

@@ -111,6 +111,7 @@ function Receiving({ source }: { source: Source }): ReactNode {
         </Fact>
       ))}
       <Fact label="Body format">{BODY_FORMATS.find(([format]) => format === source.body_format)?.[1]}</Fact>
+      <Fact label="Example type">{provider?.example_type && <code>{provider.example_type}</code>}</Fact>
       <Fact label="Type key">{source.type_key && <code>{source.type_key}</code>}</Fact>
       <Fact label="Tolerance">{source.verification_enabled && tolerance && duration(tolerance)}</Fact>
       <Fact label="Previous secret">

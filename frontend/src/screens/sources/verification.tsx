@@ -7,6 +7,7 @@ import { FieldRow, FormSection } from "../../ui/form.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { AccountFields } from "./account-fields.tsx";
 import { providerOptions } from "./labels.tsx";
+import { ProviderNotes } from "./provider-notes.tsx";
 import { useProviderSearch } from "./provider-search.tsx";
 import { CUSTOM, hasStored, KEPT, NONE, type Secret, secretOf, switchedTo, type Values } from "./values.ts";
 
@@ -49,6 +50,7 @@ export function VerificationSection({ draft, providers, provider }: Props): Reac
           The stored one belongs to the previous sender, and is deleted when you save.
         </Notice>
       )}
+      <ProviderNotes provider={provider} />
       <AccountFields provider={provider} bind={draft.bind} />
       {takesSecret && (
         <SecretField

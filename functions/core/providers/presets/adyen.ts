@@ -83,6 +83,11 @@ export const preset = (): Preset => ({
   type: eachEvent(LIST, read.firstOf(read.field(`${ITEM}.eventCode`), read.field("type"))),
   batchPath: LIST,
   reply: () => echo("[accepted]"),
+  notes: [
+    "Standard webhooks sign only each item's references, merchant account, amount, eventCode and success. The " +
+      "other fields are unsigned, and may differ when Adyen repeats an event.",
+    "Only JSON is read. A body that repeats a signed field, in any letter case, is refused.",
+  ],
   sample: [
     "AUTHORISATION",
     ({ type, id, now }) => {

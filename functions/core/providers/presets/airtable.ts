@@ -1,4 +1,7 @@
-/** Written from Airtable's "Webhooks overview". */
+/**
+ * Written from Airtable's "Webhooks overview".
+ * Not confirmed by the provider: the scheme, which was read in third parties' copies of those pages.
+ */
 import { isoTime } from "../../platform/clock.ts";
 import { EMPTY } from "../replies.ts";
 import { hmacWithKeyIn } from "../schemes/algorithms.ts";
@@ -14,6 +17,7 @@ export const preset = (): Preset => ({
     signature({ header: "X-Airtable-Content-MAC", prefix: "hmac-sha256=", algorithm: hmacWithKeyIn("base64") }),
   ],
   reply: () => EMPTY,
+  notes: ["A request only says that a base has changed, so it has no type. Fetch the changes from Airtable's API."],
   sample: [
     "ping",
     ({ now }) => ({

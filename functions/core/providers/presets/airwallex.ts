@@ -1,4 +1,7 @@
-/** Written from Airwallex's "Webhooks overview", and airwallex/paymentacceptance-plugin-magento. */
+/**
+ * Written from Airwallex's "Webhooks overview", and airwallex/paymentacceptance-plugin-magento.
+ * Not confirmed by the provider: whether a retry carries a new timestamp (the tolerance allows for an old one).
+ */
 
 import * as read from "../event-types.ts";
 import { signature } from "../schemes/signature.ts";
@@ -20,6 +23,7 @@ export const preset = (): Preset => ({
   schemes: [{ ...signed, credentialHeader: "client-secret-key" }],
   type: read.field("name"),
   dedupeKey: "id",
+  notes: ["A test event from the sandbox that is signed with a key of its own goes to quarantine."],
   sample: [
     "payment_intent.succeeded",
     ({ type, id }) => ({

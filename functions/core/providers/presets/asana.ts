@@ -1,4 +1,7 @@
-/** Written from Asana's "Webhooks" guide and the webhook server in Asana/devrel-examples. */
+/**
+ * Written from Asana's "Webhooks" guide and the webhook server in Asana/devrel-examples.
+ * Not confirmed by the provider: where the type is.
+ */
 import { isoTime } from "../../platform/clock.ts";
 import * as read from "../event-types.ts";
 import { EMPTY } from "../replies.ts";
@@ -16,6 +19,7 @@ export const preset = (): Preset => ({
   schemes: [{ ...signature({ header: "X-Hook-Signature" }), credentialHeader: SECRET_HEADER }],
   type: eachEvent("events", read.dotted(read.field("resource.resource_type"), read.field("action"))),
   batchPath: "events",
+  sendsSecret: true,
   offer({ headers }) {
     const secret = headers[SECRET_HEADER]?.trim() ?? "";
     return /^[!-~]{16,256}$/.test(secret)
@@ -24,6 +28,10 @@ export const preset = (): Preset => ({
   },
   // An empty list is a heartbeat.
   handshake: (request) => (hasNoEvents(request) ? EMPTY : undefined),
+  notes: [
+    "The source keeps the first secret that Asana sends, and refuses any other. Give each webhook its own source, " +
+      "or remove the secret before you create the webhook again.",
+  ],
   sample: [
     "task.changed",
     ({ subject, action, id, now }) => ({

@@ -1,9 +1,12 @@
-/** Written from Auth0's "Event Types", and its guide to custom log streams. */
+/**
+ * Written from Auth0's "Event Types", and its guide to custom log streams.
+ * Not confirmed by the provider: where the type is in a log stream.
+ */
 import { isoTime } from "../../platform/clock.ts";
 import * as read from "../event-types.ts";
 import { tokenScheme } from "../schemes/credentials.ts";
 import type { Preset } from "../types.ts";
-import { compact, EMAIL } from "./shared.ts";
+import { compact, EMAIL, NOTES } from "./shared.ts";
 
 export const preset = (): Preset => ({
   name: "Auth0",
@@ -19,6 +22,7 @@ export const preset = (): Preset => ({
       .map((item) => (item.get("type") ?? item.get("data")?.get("type"))?.string),
   dedupeKey: "id",
   batchPath: "",
+  notes: [NOTES.sendsOnlyCredential],
   sample: [
     "user.created",
     ({ type, id, now }) => ({

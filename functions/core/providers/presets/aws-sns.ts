@@ -2,6 +2,7 @@
 import { isoTime } from "../../platform/clock.ts";
 import * as read from "../event-types.ts";
 import type { Preset } from "../types.ts";
+import { NOTES } from "./shared.ts";
 
 export const preset = (): Preset => ({
   name: "Amazon SNS",
@@ -19,6 +20,14 @@ export const preset = (): Preset => ({
   credentialsInBody: /(?:"Token"\s*:\s*"|Unsubscribe&SubscriptionArn=[\w:-]{1,400}:)([\w-]{8,1000})/g,
   type: read.field("Type"),
   dedupeKey: "MessageId",
+  notes: [
+    "A subscription to a listed topic is confirmed on arrival. Raw message delivery is unsigned, so leave it off. " +
+      "MessageAttributes are never signed.",
+    "If the message is JSON, the paths of rules and keys go on into it, as in Message.order.id. Destinations get " +
+      "the whole body.",
+    "Anyone can use an event's UnsubscribeURL, so viewers see it masked.",
+    NOTES.keepsOldTimestamp,
+  ],
   sample: [
     "Notification",
     ({ type, id, now }) => ({ body: { Type: type, MessageId: id, Message: "{}", Timestamp: isoTime(now) } }),

@@ -1,4 +1,8 @@
-/** Written from Bitbucket Data Center's "Event payload", and third parties' accounts of the signature and of Cloud. */
+/**
+ * Written from Bitbucket Data Center's "Event payload", and third parties' accounts of the signature and of Cloud.
+ * Not confirmed by the provider: the signature's form, and Cloud's header names; that the dedupe key is the same on a
+ * retry.
+ */
 import * as read from "../event-types.ts";
 import { signature } from "../schemes/signature.ts";
 import type { Preset } from "../types.ts";

@@ -19,6 +19,7 @@ export const preset = (): Preset => ({
   ],
   mistake: [/^bk(ua|ct)_/, "an API or agent token"],
   type: read.field("event"),
+  notes: ["In token mode the body is unsigned, and X-Buildkite-Token is not forwarded. Choose the signature instead."],
   sample: [
     "build.finished",
     ({ type, id }) => ({

@@ -1,4 +1,8 @@
-/** Written from Calendly's "Webhooks" and "Webhook Errors". */
+/**
+ * Written from Calendly's "Webhooks" and "Webhook Errors".
+ * Not confirmed by the provider: where the type is; whether a retry carries a new timestamp (the tolerance allows for
+ * an old one).
+ */
 import { isoTime } from "../../platform/clock.ts";
 import * as read from "../event-types.ts";
 import { seconds } from "../schemes/families.ts";

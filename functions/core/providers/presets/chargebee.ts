@@ -2,7 +2,7 @@
 import { epochSeconds } from "../../platform/clock.ts";
 import * as read from "../event-types.ts";
 import type { Preset } from "../types.ts";
-import { BASIC, compact } from "./shared.ts";
+import { BASIC, compact, NOTES } from "./shared.ts";
 
 export const preset = (): Preset => ({
   name: "Chargebee",
@@ -13,6 +13,7 @@ export const preset = (): Preset => ({
   ...BASIC,
   type: read.field("event_type"),
   dedupeKey: "id",
+  notes: [NOTES.sendsOnlyCredential],
   sample: [
     "subscription_created",
     ({ type, id, now }) => ({

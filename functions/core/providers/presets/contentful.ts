@@ -1,4 +1,8 @@
-/** Written from the `@contentful/node-apps-toolkit` package, and Contentful's "Request Verification". */
+/**
+ * Written from the `@contentful/node-apps-toolkit` package, and Contentful's "Request Verification".
+ * Not confirmed by the provider: whether a retry carries a new timestamp (the tolerance allows for an old one); how
+ * long it retries.
+ */
 import { escape as escapeQuery } from "node:querystring";
 import { type Headers, headerValue } from "../../message/headers.ts";
 import { sameSecret } from "../../platform/vault.ts";
@@ -67,6 +71,10 @@ export const preset = (): Preset => ({
   mistake: [/^CFPAT-/, "an access token"],
   type: read.header("X-Contentful-Topic"),
   dedupeKey: "X-Contentful-Idempotency-Key",
+  notes: [
+    "It signs the URL's path, and headers that may not reach your receiver. Have the receiver check Hookrail's " +
+      "signature.",
+  ],
   sample: [
     "ContentManagement.Entry.publish",
     ({ type, id }) => ({

@@ -1,4 +1,8 @@
-/** Written from the `customerio-node` package, and Customer.io's "Reporting Webhooks". */
+/**
+ * Written from the `customerio-node` package, and Customer.io's "Reporting Webhooks".
+ * Not confirmed by the provider: where the type is; the timestamp's unit; whether a retry carries a new timestamp (the
+ * tolerance allows for an old one); that the dedupe key is the same on a retry.
+ */
 
 import { epochSeconds } from "../../platform/clock.ts";
 import * as read from "../event-types.ts";

@@ -1,4 +1,8 @@
-/** Written from the `discord-interactions` package. */
+/**
+ * Written from the `discord-interactions` package.
+ * Not confirmed by the provider: the timestamp's unit; whether a retry carries a new timestamp (the tolerance allows
+ * for an old one).
+ */
 
 import { isoTime } from "../../platform/clock.ts";
 import { sha256 } from "../../platform/vault.ts";
@@ -8,6 +12,7 @@ import { hexEd25519 } from "../schemes/algorithms.ts";
 import { seconds } from "../schemes/families.ts";
 import { signature } from "../schemes/signature.ts";
 import type { Inbound, Preset, ProviderReply } from "../types.ts";
+import { NOTES } from "./shared.ts";
 
 const DISCORD_INTERACTIONS = new Map<string | undefined, string>([
   ["2", "APPLICATION_COMMAND"],
@@ -60,6 +65,12 @@ export const preset = (): Preset => ({
   handshake: discordPing,
   isRoutineTest: (request) => discordPing(request) !== undefined,
   reply: discordReply,
+  notes: [
+    "Save the public key before you give Discord the URL, because its ping is signed.",
+    "An interaction is answered with a deferral, so your receiver answers with the interaction's token. " +
+      "Autocomplete gets no choices.",
+    NOTES.keepsOldTimestamp,
+  ],
   sample: [
     "APPLICATION_AUTHORIZED",
     ({ type, now }) => ({

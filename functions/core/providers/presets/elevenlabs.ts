@@ -1,4 +1,8 @@
-/** Written from elevenlabs/elevenlabs-js. */
+/**
+ * Written from elevenlabs/elevenlabs-js.
+ * Not confirmed by the provider: where the type is; that a retry carries a new timestamp (inferred from its own check,
+ * which refuses an old one).
+ */
 import { epochSeconds } from "../../platform/clock.ts";
 import * as read from "../event-types.ts";
 import { seconds } from "../schemes/families.ts";

@@ -1,9 +1,12 @@
-/** Written from FastSpring's "Message Security" and "Webhooks Overview". */
+/**
+ * Written from FastSpring's "Message Security" and "Webhooks Overview".
+ * Not confirmed by the provider: where the type is; the name of its list.
+ */
 
 import * as read from "../event-types.ts";
 import { signature } from "../schemes/signature.ts";
 import type { Preset } from "../types.ts";
-import { EVENT_LIST } from "./event-list.ts";
+import { EVENT_LIST } from "./lists.ts";
 import { CHOSEN, compact } from "./shared.ts";
 
 export const preset = (): Preset => ({

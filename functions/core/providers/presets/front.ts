@@ -1,4 +1,8 @@
-/** Written from Front's "Application webhooks" and "Rule webhooks", and frontapp/dynamic-objects-handler. */
+/**
+ * Written from Front's "Application webhooks" and "Rule webhooks", and frontapp/dynamic-objects-handler.
+ * Not confirmed by the provider: where the type is; whether a retry carries a new timestamp (the tolerance allows for
+ * an old one); how long it retries; that it takes its challenge back as plain text.
+ */
 import * as read from "../event-types.ts";
 import { type Answer, echo } from "../replies.ts";
 import { hmac } from "../schemes/algorithms.ts";
@@ -29,6 +33,7 @@ export const preset = (): Preset => ({
   ],
   type: read.field("type"),
   handshake: frontChallenge,
+  notes: ["Save the key before you give Front the URL, because its challenge is signed."],
   sample: [
     "inbound_received",
     ({ type, id }) => ({ body: { type, authorization: { id: "cmp_1" }, payload: { id: `evt_${compact(id)}` } } }),

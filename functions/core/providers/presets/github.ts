@@ -10,6 +10,7 @@ export const preset = (): Preset => ({
   schemes: [signature({ header: "X-Hub-Signature-256", prefix: "sha256=" })],
   type: read.dotted(read.header("X-GitHub-Event"), read.firstOf(read.field("action"), read.payloadField("action"))),
   dedupeKey: "X-GitHub-Delivery",
+  notes: ["With the suggested dedupe key, the Redeliver button makes a duplicate within the window."],
   sample: [
     "pull_request.opened",
     ({ subject, action, id }) => ({

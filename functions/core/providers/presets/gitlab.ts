@@ -16,6 +16,9 @@ export const preset = (): Preset => ({
   schemes: [gitLabSigning(), credential("X-Gitlab-Token")],
   type: read.firstOf(read.field("object_kind"), read.field("event_name"), read.header("X-Gitlab-Event")),
   dedupeKey: "Idempotency-Key",
+  notes: [
+    "A secret token does not sign the body, and is not forwarded. The tolerance applies only to a signing token.",
+  ],
   sample: [
     "push",
     ({ type, id }) => ({

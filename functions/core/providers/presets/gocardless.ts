@@ -3,7 +3,7 @@ import { isoTime } from "../../platform/clock.ts";
 import * as read from "../event-types.ts";
 import { signature } from "../schemes/signature.ts";
 import type { Preset } from "../types.ts";
-import { EVENT_LIST, eventsOf } from "./event-list.ts";
+import { EVENT_LIST, eachEvent } from "./lists.ts";
 import { compact } from "./shared.ts";
 
 export const preset = (): Preset => ({
@@ -11,14 +11,12 @@ export const preset = (): Preset => ({
   secret: ["Webhook endpoint secret", "On the webhook endpoint's page in the dashboard, under Developers."],
   schemes: [signature({ header: "Webhook-Signature" })],
   mistake: [/^(live|sandbox)_[\w-]{40}$/, "an access token"],
-  type: (request) =>
-    eventsOf(request).map((event) =>
-      read.dotted(
-        () => event.get("resource_type")?.string,
-        () => event.get("action")?.string,
-      )(request),
-    ),
+  type: eachEvent("events", read.dotted(read.field("resource_type"), read.field("action"))),
   ...EVENT_LIST,
+  notes: [
+    "Hookrail's own webhook-signature replaces GoCardless's header of that name, so your receiver must check " +
+      "Hookrail's signature.",
+  ],
   sample: [
     "payments.confirmed",
     ({ subject, action, id, now }) => ({

@@ -1,9 +1,13 @@
-/** Written from HubSpot's "Validating requests", and `@hubspot/api-client`. */
+/**
+ * Written from HubSpot's "Validating requests", and `@hubspot/api-client`.
+ * Not confirmed by the provider: where the type is; that a retry carries a new timestamp (inferred from its own check,
+ * which refuses an old one).
+ */
 import * as read from "../event-types.ts";
 import { signature } from "../schemes/signature.ts";
 import { TIME_FORMATS } from "../schemes/timestamps.ts";
 import type { Preset } from "../types.ts";
-import { numeric } from "./shared.ts";
+import { NOTES, numeric } from "./shared.ts";
 
 /** HubSpot decodes these escapes, and no others. */
 function asHubSpotSigns(url: string): string {
@@ -24,6 +28,7 @@ export const preset = (): Preset => ({
   ],
   type: read.eachItem("subscriptionType"),
   batchPath: "",
+  notes: [NOTES.signsUrl],
   sample: [
     "contact.creation",
     ({ type, id, now }) => ({

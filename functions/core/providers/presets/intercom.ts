@@ -1,4 +1,7 @@
-/** Written from Intercom's "Signed notifications". */
+/**
+ * Written from Intercom's "Signed notifications".
+ * Not confirmed by the provider: that the key is the client secret.
+ */
 import * as read from "../event-types.ts";
 import { hmac } from "../schemes/algorithms.ts";
 import { signature } from "../schemes/signature.ts";

@@ -1,4 +1,8 @@
-/** Written from knocklabs/docs, "Outbound webhooks". */
+/**
+ * Written from knocklabs/docs, "Outbound webhooks".
+ * Not confirmed by the provider: whether a retry carries a new timestamp (the tolerance allows for an old one); how
+ * long it retries.
+ */
 
 import { isoTime } from "../../platform/clock.ts";
 import * as read from "../event-types.ts";

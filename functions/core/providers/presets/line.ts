@@ -1,14 +1,10 @@
 /** Written from the `@line/bot-sdk` package. */
 import * as read from "../event-types.ts";
-import { type Answer, EMPTY } from "../replies.ts";
+import { EMPTY } from "../replies.ts";
 import { signature } from "../schemes/signature.ts";
-import type { Inbound, Preset } from "../types.ts";
+import type { Preset } from "../types.ts";
+import { hasNoEvents } from "./lists.ts";
 import { compact } from "./shared.ts";
-
-/** LINE checks the URL with an empty list of events. */
-function lineCheck({ view }: Inbound): Answer {
-  return view.listAt("events")?.items().next().done ? EMPTY : undefined;
-}
 
 export const preset = (): Preset => ({
   name: "LINE",
@@ -16,7 +12,9 @@ export const preset = (): Preset => ({
   schemes: [signature({ header: "X-Line-Signature", encoding: "base64" })],
   type: read.eachItem("type", "events"),
   batchPath: "events",
-  handshake: lineCheck,
+  // It checks the URL with an empty list of events.
+  handshake: (request) => (hasNoEvents(request) ? EMPTY : undefined),
+  notes: ["Save the secret before you verify the URL, because that check is signed."],
   sample: [
     "message",
     ({ type, id, now }) => ({

@@ -1,8 +1,13 @@
-/** Written from the `@linear/sdk` package. */
+/**
+ * Written from the `@linear/sdk` package.
+ * Not confirmed by the provider: whether a retry carries a new timestamp (the tolerance allows for an old one); that
+ * the dedupe key is the same on a retry.
+ */
 import * as read from "../event-types.ts";
 import { signature } from "../schemes/signature.ts";
 import { TIME_FORMATS } from "../schemes/timestamps.ts";
 import type { Preset } from "../types.ts";
+import { NOTES } from "./shared.ts";
 
 export const preset = (): Preset => ({
   name: "Linear",
@@ -16,6 +21,7 @@ export const preset = (): Preset => ({
   ],
   type: read.dotted(read.field("type"), read.field("action")),
   dedupeKey: "Linear-Delivery",
+  notes: [NOTES.keepsOldTimestamp],
   sample: [
     "Issue.create",
     ({ subject, action, id }) => ({

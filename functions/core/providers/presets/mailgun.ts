@@ -1,4 +1,7 @@
-/** Written from Mailgun's "Securing webhooks". */
+/**
+ * Written from Mailgun's "Securing webhooks".
+ * Not confirmed by the provider: where the type is.
+ */
 
 import { randomBytes } from "node:crypto";
 import { epochSeconds } from "../../platform/clock.ts";
@@ -9,7 +12,7 @@ import { postedField, withField } from "../schemes/body-fields.ts";
 import { MISMATCH, NOT_A_TIME } from "../schemes/failures.ts";
 import { readTime, TIME_FORMATS } from "../schemes/timestamps.ts";
 import type { Content, Preset, Scheme } from "../types.ts";
-import { compact, EMAIL } from "./shared.ts";
+import { compact, EMAIL, NOTES } from "./shared.ts";
 
 /** Mailgun signs a timestamp and a random token, and puts all three in the body. The event itself is not signed. */
 const mailgunScheme: Scheme = {
@@ -63,6 +66,11 @@ export const preset = (): Preset => ({
   dedupeKey: "signature.token",
   dedupeFallback: mailgunToken,
   finalRefusalStatus: 406,
+  notes: [
+    "It signs a timestamp and a token, but not the event, so a token admits only the first body that comes with it.",
+    "A request that is kept in quarantine gets 406, which stops Mailgun's retries.",
+    NOTES.keepsOldTimestamp,
+  ],
   sample: [
     "delivered",
     ({ type, id, now }) => ({

@@ -1,4 +1,7 @@
-/** Written from Mailchimp Transactional's "Webhooks" and "How to Authenticate Webhook Requests". */
+/**
+ * Written from Mailchimp Transactional's "Webhooks" and "How to Authenticate Webhook Requests".
+ * Not confirmed by the provider: where the type is; that it tries a new URL with an empty list.
+ */
 import { BodyView } from "../../message/body-view.ts";
 import { epochSeconds } from "../../platform/clock.ts";
 import * as read from "../event-types.ts";
@@ -7,7 +10,7 @@ import { hmac } from "../schemes/algorithms.ts";
 import { exactFields, withForm } from "../schemes/forms.ts";
 import { signature } from "../schemes/signature.ts";
 import type { Preset, Scheme } from "../types.ts";
-import { compact, EMAIL } from "./shared.ts";
+import { compact, EMAIL, NOTES } from "./shared.ts";
 
 const FIELD = "mandrill_events";
 
@@ -53,6 +56,7 @@ export const preset = (): Preset => ({
       .map(({ bytes }) => eventType({ ...request, view: new BodyView(bytes) })),
   // It tries a new URL with an empty list, before the webhook has a key.
   probe: ({ body }) => (body.length < 100 && eventsIn(body)?.toString() === "[]" ? EMPTY : undefined),
+  notes: [NOTES.signsUrl],
   sample: [
     "send",
     ({ type, id, now }) => ({

@@ -35,6 +35,7 @@ export const preset = (): Preset => ({
   handshakeTokenIn: /(?<=(?:^|&)hub[._]verify_token=)[^&]*/g,
   aliases: ["whatsapp", "facebook", "instagram"],
   batchPath: "entry",
+  notes: ["Split its batches at entry. A deeper path, such as entry.0.changes, would leave out the other entries."],
   sample: [
     "whatsapp_business_account.messages",
     ({ subject, action }) => ({

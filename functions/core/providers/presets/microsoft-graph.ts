@@ -39,6 +39,11 @@ export const preset = (): Preset => ({
   type: eachEvent("value", read.firstOf(read.field("lifecycleEvent"), read.field("changeType"))),
   batchPath: "value",
   probe: ({ query }) => echo(new URLSearchParams(query).get("validationToken")),
+  notes: [
+    "Graph signs nothing, and puts the client state in each body, where editors and destinations can read it. " +
+      "Viewers see it masked. validationTokens are not checked.",
+    "A batch that mixes two client states is refused, so use a new source for a new value.",
+  ],
   sample: [
     "created",
     ({ type, id }) => ({

@@ -17,6 +17,7 @@ export const preset = (): Preset => ({
   type: read.field("type"),
   // Teams expects a message, which it posts in the thread.
   reply: () => jsonReply(200, { type: "message", text: "Received." }),
+  notes: ['Teams posts the reply "Received." in the thread. Your receiver\'s own reply never reaches it.'],
   sample: [
     "message",
     ({ type, now }) => ({ body: { type, id: String(now), timestamp: isoTime(now), text: "<at>Orders</at> status" } }),

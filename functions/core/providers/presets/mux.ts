@@ -1,4 +1,8 @@
-/** Written from the `@mux/mux-node` package. */
+/**
+ * Written from the `@mux/mux-node` package.
+ * Not confirmed by the provider: that a retry carries a new timestamp (inferred from its own check, which refuses an
+ * old one).
+ */
 import { isoTime } from "../../platform/clock.ts";
 import * as read from "../event-types.ts";
 import { seconds } from "../schemes/families.ts";

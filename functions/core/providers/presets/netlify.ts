@@ -1,4 +1,7 @@
-/** Written from "Payload signature" in Netlify's "Deploy notifications". */
+/**
+ * Written from "Payload signature" in Netlify's "Deploy notifications".
+ * Not confirmed by the provider: where the type is; the scheme, which was read in third parties' copies of those pages.
+ */
 import { hash } from "node:crypto";
 import { BodyView } from "../../message/body-view.ts";
 import { sameSecret } from "../../platform/vault.ts";

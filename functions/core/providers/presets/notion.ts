@@ -1,4 +1,7 @@
-/** Written from the @notionhq/client package and Notion's "Webhooks" reference. */
+/**
+ * Written from the @notionhq/client package and Notion's "Webhooks" reference.
+ * Not confirmed by the provider: that the dedupe key is the same on a retry.
+ */
 import { isoTime } from "../../platform/clock.ts";
 import * as read from "../event-types.ts";
 import { EMPTY } from "../replies.ts";
@@ -23,9 +26,14 @@ export const preset = (): Preset => ({
   credentialsInBody: /"verification_token"\s*:\s*"([^"]{1,255})"/g,
   type: read.field("type"),
   dedupeKey: "id",
+  sendsSecret: true,
   probe: (request) => (bringsToken(request) ? TOKEN_HAS_COME : undefined),
   isRoutineTest: bringsToken,
   refusalReply: (request, isKept) => (isKept && bringsToken(request) ? EMPTY : undefined),
+  notes: [
+    "An editor can read the verification_token in the quarantined handshake. Paste it into Notion, save it as the " +
+      "secret, and discard the request.",
+  ],
   sample: [
     "page.created",
     ({ type, id, now }) => ({

@@ -4,6 +4,7 @@ import * as read from "../event-types.ts";
 import { EMPTY, jsonReply } from "../replies.ts";
 import { credential } from "../schemes/credentials.ts";
 import type { Preset } from "../types.ts";
+import { NOTES } from "./shared.ts";
 
 export const preset = (): Preset => ({
   name: "Okta",
@@ -19,6 +20,7 @@ export const preset = (): Preset => ({
     return method === "GET" && verification ? jsonReply(200, { verification }) : undefined;
   },
   reply: () => EMPTY,
+  notes: [NOTES.sendsOnlyCredential],
   sample: [
     "user.session.start",
     ({ type, id, now }) => ({

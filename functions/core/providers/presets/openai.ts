@@ -1,4 +1,8 @@
-/** Written from the `openai` package. */
+/**
+ * Written from the `openai` package.
+ * Not confirmed by the provider: that a retry carries a new timestamp (inferred from its own check, which refuses an
+ * old one).
+ */
 import { epochSeconds } from "../../platform/clock.ts";
 import * as read from "../event-types.ts";
 import { standard } from "../schemes/families.ts";

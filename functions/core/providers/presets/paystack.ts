@@ -1,4 +1,8 @@
-/** Written from PaystackOSS/doc-code-snippets, payments/webhooks. */
+/**
+ * Written from PaystackOSS/doc-code-snippets, payments/webhooks.
+ * Not confirmed by the provider: that a retry carries a new timestamp (inferred from its own check, which refuses an
+ * old one).
+ */
 
 import * as read from "../event-types.ts";
 import { hmac } from "../schemes/algorithms.ts";

@@ -1,4 +1,8 @@
-/** Written from Persona's "Webhook Best Practices". */
+/**
+ * Written from Persona's "Webhook Best Practices".
+ * Not confirmed by the provider: where the type is; whether a retry carries a new timestamp (the tolerance allows for
+ * an old one); how long it retries; that the dedupe key is the same on a retry.
+ */
 
 import { isoTime } from "../../platform/clock.ts";
 import * as read from "../event-types.ts";

@@ -1,6 +1,10 @@
-/** Written from Plaid's "Webhooks" and "Verify webhooks". */
+/**
+ * Written from Plaid's "Webhooks" and "Verify webhooks".
+ * Not confirmed by the provider: whether a retry carries a new timestamp (the tolerance allows for an old one).
+ */
 import * as read from "../event-types.ts";
 import type { Preset } from "../types.ts";
+import { NOTES } from "./shared.ts";
 
 export const preset = (): Preset => ({
   name: "Plaid",
@@ -14,6 +18,11 @@ export const preset = (): Preset => ({
     load: () => import("../fetched/plaid.ts"),
   },
   type: read.dotted(read.field("webhook_type"), read.field("webhook_code")),
+  notes: [
+    "Its signature names no customer, so another Plaid customer who learns the URL could have webhooks sent to " +
+      "it. Keep the URL secret, and have your receiver check that it knows the item_id.",
+    NOTES.keepsOldTimestamp,
+  ],
   sample: [
     "TRANSACTIONS.SYNC_UPDATES_AVAILABLE",
     ({ subject, action, id }) => ({ body: { webhook_type: subject, webhook_code: action, item_id: id } }),

@@ -1,4 +1,7 @@
-/** Written from polarsource/polar, server/polar/webhook/tasks.py. */
+/**
+ * Written from polarsource/polar, server/polar/webhook/tasks.py.
+ * Not confirmed by the provider: where the type is.
+ */
 
 import * as read from "../event-types.ts";
 import { standard } from "../schemes/families.ts";

@@ -2,7 +2,7 @@
 import { isoTime } from "../../platform/clock.ts";
 import * as read from "../event-types.ts";
 import type { Preset } from "../types.ts";
-import { BASIC, EMAIL } from "./shared.ts";
+import { BASIC, EMAIL, NOTES } from "./shared.ts";
 
 export const preset = (): Preset => ({
   name: "Postmark",
@@ -12,6 +12,7 @@ export const preset = (): Preset => ({
   ],
   ...BASIC,
   type: read.field("RecordType"),
+  notes: [NOTES.sendsOnlyCredential],
   sample: [
     "Delivery",
     ({ type, id, now }) => ({

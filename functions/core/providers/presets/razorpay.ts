@@ -1,4 +1,7 @@
-/** Written from razorpay/markdown-docs, "Validate and Test Webhooks". */
+/**
+ * Written from razorpay/markdown-docs, "Validate and Test Webhooks".
+ * Not confirmed by the provider: where the type is.
+ */
 
 import * as read from "../event-types.ts";
 import { signature } from "../schemes/signature.ts";

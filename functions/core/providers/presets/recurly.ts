@@ -1,4 +1,8 @@
-/** Written from recurly/recurly-client-ruby, and Recurly's "Signature verification". */
+/**
+ * Written from recurly/recurly-client-ruby, and Recurly's "Signature verification".
+ * Not confirmed by the provider: where the type is; that a retry carries a new timestamp (inferred from its own check,
+ * which refuses an old one).
+ */
 import { isoTime } from "../../platform/clock.ts";
 import * as read from "../event-types.ts";
 import { respelled } from "../schemes/respelled.ts";

@@ -1,4 +1,7 @@
-/** Written from "Understanding the Outbound Messaging WSDL" in Salesforce's SOAP API Developer Guide. */
+/**
+ * Written from "Understanding the Outbound Messaging WSDL" in Salesforce's SOAP API Developer Guide.
+ * Not confirmed by the provider: where the type is.
+ */
 import { sameSecret } from "../../platform/vault.ts";
 import type { Failure, Pass, Preset, Scheme } from "../types.ts";
 import { compact } from "./shared.ts";
@@ -52,6 +55,11 @@ export const preset = (): Preset => ({
     headers: { "content-type": "text/xml; charset=utf-8" },
     body: soap("notificationsResponse", "<Ack>true</Ack>"),
   }),
+  notes: [
+    "Only the ingest URL keeps out a forger, because the organization ID is no secret and the client certificate " +
+      "is not checked.",
+    "A SessionId in the body reaches destinations, and editors can read it. Viewers see it masked.",
+  ],
   sample: [
     "Opportunity",
     ({ type, id }) => {

@@ -1,4 +1,7 @@
-/** Written from the `@sanity/webhook` package. */
+/**
+ * Written from the `@sanity/webhook` package.
+ * Not confirmed by the provider: whether a retry carries a new timestamp (the tolerance allows for an old one).
+ */
 import * as read from "../event-types.ts";
 import { signature } from "../schemes/signature.ts";
 import { TIME_FORMATS } from "../schemes/timestamps.ts";

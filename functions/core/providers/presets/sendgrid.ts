@@ -1,4 +1,7 @@
-/** Written from the `@sendgrid/eventwebhook` package. */
+/**
+ * Written from the `@sendgrid/eventwebhook` package.
+ * Not confirmed by the provider: whether a retry carries a new timestamp (the tolerance allows for an old one).
+ */
 
 import { epochSeconds } from "../../platform/clock.ts";
 import * as read from "../event-types.ts";
@@ -6,7 +9,7 @@ import { ecdsaP256 } from "../schemes/algorithms.ts";
 import { seconds } from "../schemes/families.ts";
 import { signature } from "../schemes/signature.ts";
 import type { Preset } from "../types.ts";
-import { compact, EMAIL } from "./shared.ts";
+import { compact, EMAIL, NOTES } from "./shared.ts";
 
 export const preset = (): Preset => ({
   name: "SendGrid",
@@ -23,6 +26,7 @@ export const preset = (): Preset => ({
   ],
   type: read.eachItem("event"),
   batchPath: "",
+  notes: [NOTES.keepsOldTimestamp],
   sample: [
     "delivered",
     ({ type, id, now }) => ({

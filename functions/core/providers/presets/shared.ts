@@ -6,7 +6,20 @@ import { basicScheme } from "../schemes/credentials.ts";
 import { standard } from "../schemes/families.ts";
 import type { Preset, Sample } from "../types.ts";
 
+/** The help for a secret that the user makes up. */
 export const CHOSEN = "Choose one, and enter the same text here and in the provider's webhook settings.";
+
+export const NOTES = {
+  signsUrl:
+    "It signs the URL, so give it the source's URL exactly as shown. A receiver that checks the signature again " +
+    "must use that URL too.",
+  keepsOldTimestamp:
+    "Its signature cannot be renewed for a late delivery, so have your receiver allow old timestamps, or check " +
+    "Hookrail's signature.",
+  sendsOnlyCredential:
+    "It sends a credential and does not sign the body. The credential is not forwarded, so have your receiver " +
+    "check Hookrail's signature.",
+};
 
 export const SVIX = {
   schemes: [...standard("svix"), ...standard("webhook")],
@@ -27,8 +40,11 @@ export const BASIC = {
   },
 } satisfies Partial<Preset>;
 
+/* The rest is for samples. */
+
 export const EMAIL = "customer@example.com";
 
+/** Makes an id in a provider's style from a UUID. */
 export const compact = (id: string): string => id.replaceAll("-", "").slice(0, 24);
 export const numeric = (id: string): number => Number.parseInt(id.slice(0, 7), 16);
 

@@ -1,4 +1,8 @@
-/** Written from the `@slack/bolt` package. */
+/**
+ * Written from the `@slack/bolt` package.
+ * Not confirmed by the provider: that a retry carries a new timestamp (inferred from its own check, which refuses an
+ * old one).
+ */
 import * as read from "../event-types.ts";
 import { type Answer, EMPTY, jsonReply } from "../replies.ts";
 import { postedField } from "../schemes/body-fields.ts";
@@ -36,6 +40,10 @@ export const preset = (): Preset => ({
   probe: slackSslCheck,
   handshake: slackChallenge,
   reply: slackReply,
+  notes: [
+    "Save the secret before you give Slack the URL, because its challenge is signed.",
+    "Commands and interactions get an empty 200. Your receiver can answer through response_url.",
+  ],
   sample: [
     "app_mention",
     ({ type, id }) => ({

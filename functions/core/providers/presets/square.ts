@@ -4,6 +4,7 @@ import { isoTime } from "../../platform/clock.ts";
 import * as read from "../event-types.ts";
 import { signature } from "../schemes/signature.ts";
 import type { Preset } from "../types.ts";
+import { NOTES } from "./shared.ts";
 
 export const preset = (): Preset => ({
   name: "Square",
@@ -11,6 +12,7 @@ export const preset = (): Preset => ({
   schemes: [signature({ header: "X-Square-HmacSha256-Signature", encoding: "base64", template: "{url}{body}" })],
   type: read.field("type"),
   dedupeKey: "event_id",
+  notes: [NOTES.signsUrl],
   sample: [
     "payment.created",
     ({ type, id, now }) => ({

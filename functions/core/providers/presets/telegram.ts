@@ -4,7 +4,7 @@ import { epochSeconds } from "../../platform/clock.ts";
 import type * as read from "../event-types.ts";
 import { credential } from "../schemes/credentials.ts";
 import type { Preset } from "../types.ts";
-import { numeric } from "./shared.ts";
+import { NOTES, numeric } from "./shared.ts";
 
 const telegramUpdate: read.Reader = ({ view }) =>
   view.isObject ? view.json?.entries().find(([name]) => name !== "update_id")?.[0] : undefined;
@@ -16,6 +16,7 @@ export const preset = (): Preset => ({
   mistake: [/^\d+:/, "the bot's token"],
   type: telegramUpdate,
   dedupeKey: "update_id",
+  notes: [NOTES.sendsOnlyCredential],
   sample: [
     "message",
     ({ type, id, now }) => ({

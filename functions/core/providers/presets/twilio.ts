@@ -1,9 +1,13 @@
-/** Written from the `twilio` package. */
+/**
+ * Written from the `twilio` package.
+ * Not confirmed by the provider: where the type is; that the dedupe key is the same on a retry.
+ */
 import type * as read from "../event-types.ts";
 import type { Answer } from "../replies.ts";
 import { postedField } from "../schemes/body-fields.ts";
 import { twilioScheme } from "../schemes/twilio.ts";
 import type { Preset } from "../types.ts";
+import { NOTES } from "./shared.ts";
 
 const twilioEvent: read.Reader = (request) => {
   const query = request.method === "GET" ? new URLSearchParams(request.query) : undefined;
@@ -26,6 +30,10 @@ export const preset = (): Preset => ({
   type: twilioEvent,
   dedupeKey: "I-Twilio-Idempotency-Token",
   reply: emptyTwiml,
+  notes: [
+    "The reply is empty TwiML, so a message gets no answer and a call that waits for instructions ends.",
+    NOTES.signsUrl,
+  ],
   sample: [
     "message.received",
     ({ type, subject, action, id }) => {

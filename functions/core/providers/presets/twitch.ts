@@ -1,4 +1,8 @@
-/** Written from Twitch's "Handling webhook events", and twitchdev/twitch-cli. */
+/**
+ * Written from Twitch's "Handling webhook events", and twitchdev/twitch-cli.
+ * Not confirmed by the provider: that a retry carries a new timestamp (inferred from its own check, which refuses an
+ * old one).
+ */
 import * as read from "../event-types.ts";
 import { type Answer, echo } from "../replies.ts";
 import { signature } from "../schemes/signature.ts";
@@ -33,6 +37,7 @@ export const preset = (): Preset => ({
   ),
   dedupeKey: "Twitch-Eventsub-Message-Id",
   handshake: twitchChallenge,
+  notes: ["Save the secret before you subscribe, because the challenge is signed."],
   sample: [
     "channel.follow",
     ({ type, id }) => ({

@@ -1,4 +1,7 @@
-/** Written from Typeform's "Secure your webhooks". */
+/**
+ * Written from Typeform's "Secure your webhooks".
+ * Not confirmed by the provider: where the type is; that the dedupe key is the same on a retry.
+ */
 
 import { isoTime } from "../../platform/clock.ts";
 import * as read from "../event-types.ts";

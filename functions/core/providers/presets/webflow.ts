@@ -1,4 +1,8 @@
-/** Written from the `webflow-api` package, and Webflow's "Working with webhooks". */
+/**
+ * Written from the `webflow-api` package, and Webflow's "Working with webhooks".
+ * Not confirmed by the provider: the timestamp's unit; whether a retry carries a new timestamp (the tolerance allows
+ * for an old one); how long it retries.
+ */
 import * as read from "../event-types.ts";
 import { signature } from "../schemes/signature.ts";
 import { TIME_FORMATS } from "../schemes/timestamps.ts";

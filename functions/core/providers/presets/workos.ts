@@ -1,4 +1,8 @@
-/** Written from the `@workos-inc/node` package, and WorkOS's guide to webhooks. */
+/**
+ * Written from the `@workos-inc/node` package, and WorkOS's guide to webhooks.
+ * Not confirmed by the provider: that a retry carries a new timestamp (inferred from its own check, which refuses an
+ * old one).
+ */
 import { isoTime } from "../../platform/clock.ts";
 import * as read from "../event-types.ts";
 import { signature } from "../schemes/signature.ts";

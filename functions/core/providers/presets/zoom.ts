@@ -1,4 +1,8 @@
-/** Written from zoom/webhook-sample. */
+/**
+ * Written from zoom/webhook-sample.
+ * Not confirmed by the provider: the timestamp's unit; whether a retry carries a new timestamp (the tolerance allows
+ * for an old one).
+ */
 import * as read from "../event-types.ts";
 import { type Answer, jsonReply } from "../replies.ts";
 import { hmac } from "../schemes/algorithms.ts";

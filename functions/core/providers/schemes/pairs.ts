@@ -5,7 +5,7 @@ export type Pair = [name: string, value: string];
 export interface PairSyntax {
   between: string;
   within: string;
-  /** For reading, where more than `between` may part two pairs. */
+  /** For reading, where more than `between` may separate two pairs. */
   splitAt?: RegExp;
 }
 
