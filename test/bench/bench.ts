@@ -1,4 +1,4 @@
-/** `npm run bench`. docs/performance.md has the method. */
+/** `npm run bench`. README.md, beside this file, has the method. */
 import { Command, Option } from "commander";
 import { EVENTS_A_MINUTE, measureCost, measurePaths } from "./cost/cost.ts";
 import { report } from "./report.ts";
@@ -33,6 +33,7 @@ const FULL = {
   configuration: { resources: 500 },
   rules: { rounds: 9 },
   bodies: { rounds: 7 },
+  features: {},
 };
 
 const isPast = (seconds: number) => () => performance.now() > seconds * 1000;
@@ -53,6 +54,7 @@ const QUICK = {
   rules: { rounds: 3 },
   search: { events: 10_000, rounds: 10 },
   bodies: { rounds: 3 },
+  features: { sizeCount: 2 },
 };
 
 const PARTS = {
@@ -72,6 +74,8 @@ const PARTS = {
   configuration: measureConfiguration,
   rules: measureRules,
   bodies: measureBodyView,
+  // Loaded late, like the browser's driver below.
+  features: async (sizes) => (await import("./features/features.ts")).measureFeatures({ ...sizes, pattern: features }),
 };
 
 async function measurePage(spells) {
@@ -85,11 +89,16 @@ async function measurePage(spells) {
   };
 }
 
-const { quick, json, only } = new Command("bench")
+const { quick, json, only, features } = new Command("bench")
   .description("Measure cost and speed on this machine.")
   .option("--quick", "short, rough measurements of throughput, cost and import")
   .option("--json", "end with one line of JSON")
   .addOption(new Option("--only <parts...>", "run only these parts").choices(Object.keys(PARTS)))
+  .addOption(
+    new Option("--features <pattern>", 'time only these features, such as "history|command"').implies({
+      only: ["features"],
+    }),
+  )
   .parse()
   .opts();
 

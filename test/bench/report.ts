@@ -1,11 +1,10 @@
-/** The figures as the Markdown table of docs/performance.md. A row whose part did not run is left out. */
+/** The figures as Markdown tables. A row whose part did not run is left out. */
 import { availableParallelism, totalmem } from "node:os";
+import { number, ranking } from "./features/ranking.ts";
 
 type Row = [figure: string, result: string, target?: string, isMet?: boolean];
 
 const usd = (value: number) => `$${value.toFixed(2)}`;
-const number = (value: number, digits = 0) =>
-  value.toLocaleString("en-US", { minimumFractionDigits: digits, maximumFractionDigits: digits });
 
 const UNIT_NAMES = {
   apiRequests: "API Gateway requests",
@@ -43,12 +42,15 @@ export function report(figures) {
     return `| ${figure} | ${result} | ${target}${isMet ? "" : " (**missed**)"} |`;
   });
   const machine = `${availableParallelism()} cores (${process.arch}) and ${number(totalmem() / 2 ** 30)} GB`;
-  return [
-    `Measured on ${new Date().toISOString().slice(0, 10)} with Node ${process.versions.node}, on ${machine}.\n`,
-    "| Figure | Result | Target |",
-    "| --- | --- | --- |",
-    ...lines,
-  ].join("\n");
+  const { feature_timings = [], screen_timings = [], untimed_features: untimed = [] } = figures;
+  const timings = [...feature_timings, ...screen_timings];
+  const sections = [
+    `Measured on ${new Date().toISOString().slice(0, 10)} with Node ${process.versions.node}, on ${machine}.`,
+    lines.length > 0 && ["| Figure | Result | Target |", "| --- | --- | --- |", ...lines].join("\n"),
+    timings.length > 0 && ranking(timings),
+    untimed.length > 0 && `**Not timed**: ${untimed.join(", ")}. Add each to a scenario in test/bench/features.`,
+  ];
+  return sections.filter(Boolean).join("\n\n");
 }
 
 function listed(parts: Record<string, number>) {

@@ -49,6 +49,7 @@ export async function startDeployment(options: Options = {}) {
     ingestUrl: url,
     appUrl: url,
     allowCidrs: [`${LOOPBACK}/32`],
+    tenantAllowCidrs: [`${LOOPBACK}/32`],
     metricsSliceSeconds: METRICS_SLICE_SECONDS.aws,
   };
 
@@ -115,6 +116,7 @@ export async function startDeployment(options: Options = {}) {
     );
   }
 
+  let isOpen = false;
   const deployment = {
     url,
     clock,
@@ -130,6 +132,8 @@ export async function startDeployment(options: Options = {}) {
 
     /** Add interceptors first, so that they see the first write and the first receive. */
     async open() {
+      if (isOpen) return;
+      isOpen = true;
       const sqs = runtime.awsClient("sqs", SQSClient, { useQueueUrlAsEndpoint: false });
       for (const [name, queue] of Object.entries(settings.queues)) {
         const spec = { ...QUEUES[name], maxConcurrency: maxWorkers(name, options.workerConcurrency) };
