@@ -3,12 +3,12 @@ import type { APIGatewayProxyEventV2, APIGatewayProxyStructuredResultV2 as Resul
 import { ingestInlet } from "../core/admission/inlets.ts";
 import { accept, authenticate, inbound } from "../core/admission/receive.ts";
 import { MAX_BODY_BYTES } from "../core/message/body-view.ts";
-import { damage } from "../core/message/damage.ts";
+import { damage, mayBeDamaged } from "../core/message/damage.ts";
 import type { Headers } from "../core/message/headers.ts";
 import { parseIngestToken, timeOf } from "../core/platform/ids.ts";
 import type { Runtime } from "../core/platform/runtime.ts";
 import { Project } from "../core/project.ts";
-import { presetOf } from "../core/providers/catalogue.ts";
+import { isNamedProvider, presetOf } from "../core/providers/catalogue.ts";
 import { jsonReply } from "../core/providers/replies.ts";
 import type { ProviderReply } from "../core/providers/types.ts";
 import type { Verdict } from "../core/providers/verification.ts";
@@ -18,6 +18,10 @@ import { readRequest } from "./request.ts";
 
 /** A reply can hold text that a stranger or an editor chose, and locally it shares the admin app's origin. */
 const INERT = { "x-content-type-options": "nosniff", "content-security-policy": "sandbox" };
+
+const MAY_BE_DAMAGED =
+  "The body holds U+FFFD, which API Gateway may have put in place of bytes that are not UTF-8. Release it if that is " +
+  "acceptable. To avoid this, sign the body, escape the character, or send it as application/octet-stream.";
 
 export async function ingest(runtime: Runtime, event: APIGatewayProxyEventV2): Promise<Result> {
   const startedAt = runtime.clock.now();
@@ -83,6 +87,13 @@ async function receive(
     if (required) return answer(required);
     const status = (isKept && preset?.finalRefusalStatus) || 401;
     return refusal(status, "unauthorized", verdict.reason, verdict.headers);
+  }
+
+  // A signature shows that a U+FFFD is the sender's own, and a named provider writes only valid UTF-8.
+  const isTrusted = source.provider ? isNamedProvider(source.provider) : verdict.proof !== undefined;
+  if (!isTrusted && !runtime.settings.isLocal && mayBeDamaged(event)) {
+    await quarantine(project, source, verification, request, { reason: MAY_BE_DAMAGED });
+    return refusal(422, "damaged_body", MAY_BE_DAMAGED);
   }
 
   await accept(project, id, inlet, { verification, request, verdict });

@@ -122,7 +122,7 @@ test("quarantine keeps 600 requests a minute for a source, and still refuses the
   expect(await gateway.stored.alerts()).toHaveLength(1);
 });
 
-test("a body that API Gateway damaged is quarantined with a 422, and can never be released", async () => {
+test("a body that API Gateway damaged can never be released, and one that it may have damaged waits for a person", async () => {
   const gateway = await startGateway();
   const { source } = await gateway.wire();
   const event = {
@@ -138,7 +138,24 @@ test("a body that API Gateway damaged is quarantined with a 422, and can never b
   const [{ id, reason }] = await gateway.all("/quarantined_webhooks");
   expect(reason).toContain("Content-Length");
   expect((await gateway.call("POST", `/quarantined_webhooks/${id}/release`)).status).toBe(422);
+
+  // The length fits, as it would if three bytes of an emoji had been replaced.
+  const { runtime } = gateway.host;
+  const onAws = createHandler({ ...runtime, settings: { ...runtime.settings, isLocal: false } });
+  async function statusOnAws({ token }, more = {}) {
+    const headers = { ...event.headers, "content-length": "6", ...more };
+    return (await onAws({ ...event, rawPath: `/ingest/${token}`, headers }, lambdaContext("ingest"))).statusCode;
+  }
+  expect(await statusOnAws(source)).toBe(422);
   expect(await gateway.all("/events")).toEqual([]);
+  const [held] = await gateway.all("/quarantined_webhooks");
+  expect(held.reason).toContain("U+FFFD");
+  await gateway.post(`/quarantined_webhooks/${held.id}/release`);
+
+  expect(await statusOnAws(await gateway.source(HMAC_SOURCE), signed(event.body))).toBe(200);
+  const named = await gateway.source({ provider: "okta", verification_secret: "a-long-token" });
+  expect(await statusOnAws(named, { authorization: "a-long-token" })).toBe(200);
+  await gateway.send(source, event.body);
 });
 
 test("a write that stalls for so long that pruning may have taken its body is not acknowledged", async () => {
