@@ -3,7 +3,7 @@ import { parseTimeSpan } from "../../../functions/core/message/time-span.ts";
 
 export type End = "start" | "end";
 
-const NAMES_ITS_ZONE = /\d:\d\d.*(z|utc|gmt|[ +-]\d\d(:?\d\d)?)$/i;
+const NAMES_ITS_ZONE = /\d(:\d\d|\s?[ap]\.?m).*(z|utc|gmt|[ +-]\d\d?(:?\d\d)?)$/i;
 
 /** What is left out of a time, because a filter covers the whole of the day, minute or second that it names. */
 const IMPLIED = {
@@ -12,9 +12,7 @@ const IMPLIED = {
 };
 
 /** Undefined if it cannot be read. */
-export function timeForAddress(input: string, end: End): string | undefined {
-  // The app itself writes an offset's hour with one digit, as in GMT+5:30.
-  const typed = input.replace(/(?<=(?:gmt|utc)[+-])\d\b/i, "0$&");
+export function timeForAddress(typed: string, end: End): string | undefined {
   const span = parseTimeSpan(typed);
   if (typeof span === "string") return undefined;
   // Without its Z, a time is read as local.

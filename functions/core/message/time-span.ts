@@ -8,9 +8,19 @@ const NAMED_MONTH = /^(?:[a-z]{3,9},? )??(?:(\d{1,2}) ([a-z]{3,9})|([a-z]{3,9}) 
 const MOMENT =
   /^(\d{4})[-/.](\d{1,2})[-/.](\d{1,2})(?:[t ](\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?(?: ?(?:z|utc|gmt))?(?:( ?[+-]| )(\d\d):?(\d\d)?)?)?$/;
 
+/** As in `9:30 PM`, `at 9pm` and `09:30:15 p.m.`. */
+const TWELVE_HOUR = /(?<=[ t])(?:at )?(0?[1-9]|1[0-2])(:\d\d(?::\d\d(?:[.,]\d+)?)?)? ?([ap])\.?m\b\.?/;
+
 /** The first and last millisecond that a date or time covers, or words that say why it cannot be read. */
 export function parseTimeSpan(input: string): { start: number; end: number } | string {
-  const text = input.trim().toLowerCase().replace(/\s+/g, " ").replace(NAMED_MONTH, yearFirst);
+  const text = input
+    .trim()
+    .toLowerCase()
+    .replace(/\s+/g, " ")
+    .replace(NAMED_MONTH, yearFirst)
+    .replace(TWELVE_HOUR, twentyFourHour)
+    // Browsers write an offset's hour with one digit, as in GMT+5:30.
+    .replace(/(?<=(?:gmt|utc)[+ -])\d\b/, "0$&");
   if (/^\d{1,2}[-/.]\d{1,2}[-/.]\d{2,4}\b/.test(text)) {
     return "could have the day or the month first; write the year first, as in 2027-01-31";
   }
@@ -22,11 +32,16 @@ export function parseTimeSpan(input: string): { start: number; end: number } | s
   const offset = Number(offsetHours ?? 0) * 60 + Number(offsetMinutes ?? 0);
   // The round trip catches days that do not exist, such as 30 February.
   if (Number.isNaN(time) || new Date(time).toISOString() !== iso || offset > 14 * 60) {
+    if (/\d/.test(text) && !/\d{4}/.test(text)) return "needs a year of four digits, as in 2027-01-31";
     return "is not a date or a time, such as 2027-01-31 or 2027-01-31T09:30:00Z";
   }
   const start = time - (sign?.trim() === "-" ? -offset : offset) * MINUTE;
   const length = fraction ? 1 : second ? SECOND : hour ? MINUTE : DAY;
   return { start, end: start + length - 1 };
+}
+
+function twentyFourHour(_whole: string, hour: string, rest: string | undefined, half: string): string {
+  return `${(Number(hour) % 12) + (half === "p" ? 12 : 0)}${rest ?? ":00"}`;
 }
 
 function yearFirst(
