@@ -285,28 +285,49 @@ test("a new grant works at once, also for a folder whose name STS would refuse",
   expect(permits(JSON.parse(sessions[0].Policy).Statement, callsOf(bucket.fields.arn)[0])).toBe(true);
 });
 
-test("a throttled look for a bus lets an event through only if the bus was there before", async () => {
+test("an event counts as delivered only if its bus is found after the put, and a burst shares its checks", async () => {
   const bus = await startEventBridge();
   const { gateway, allow } = await onAws([bus]);
   bus.fields.aws = undefined;
   allow({ targets: [{ arn: bus.fields.arn }] });
   const source = await wireTargets(gateway, [bus], { connection: retries(1) });
-  async function statusIfLookGets(code?: string) {
-    await gateway.settled();
-    gateway.clock.advance(61_000);
-    bus.front.respond = (request, response) => {
-      const isRefused = code && request.headers["x-amz-target"].endsWith("DescribeEventBus");
-      return (isRefused ? ERRORS.json(400, code, "No.") : bus.accept)(request, response);
-    };
-    return (await gateway.delivery(await gateway.send(source), { attempts: 1 })).status;
+  const isCheck = ({ headers }) => headers["x-amz-target"].endsWith("DescribeEventBus");
+  /** The next checks get these errors. Gives the outcome, and the calls that led to it. */
+  async function send(...codes: string[]) {
+    const before = bus.front.requests.length;
+    bus.front.respond = (request, response) =>
+      (isCheck(request) && codes[0] ? ERRORS.json(400, codes.shift(), "No.") : bus.accept)(request, response);
+    const { status } = await gateway.delivery(await gateway.send(source), { attempts: 1 });
+    return `${status}: ${bus.front.requests.slice(before).map((request) => (isCheck(request) ? "check" : "put"))}`;
   }
 
-  expect(await statusIfLookGets("ThrottlingException")).toBe("dead");
-  expect(await statusIfLookGets()).toBe("succeeded");
-  expect(await statusIfLookGets("ThrottlingException")).toBe("succeeded");
-  expect(await statusIfLookGets("ResourceNotFoundException")).toBe("dead");
-  expect(await statusIfLookGets("ThrottlingException")).toBe("dead");
-  expect(await statusIfLookGets("AccessDeniedException")).toBe("succeeded");
+  expect(await send("AccessDeniedException")).toBe("dead: check");
+  expect(await send()).toBe("succeeded: check,put,check");
+  expect(await send("ThrottlingException")).toBe("succeeded: put,check,check");
+  expect(await send("ResourceNotFoundException")).toBe("dead: put,check");
+  expect(await send("ResourceNotFoundException")).toBe("dead: check");
+  expect(await send()).toBe("succeeded: check,put,check");
+
+  // The first check is slow, and began too early to confirm the events that are put meanwhile.
+  const slow = Promise.withResolvers<void>();
+  bus.front.requests.length = 0;
+  bus.front.respond = async (request, response) => {
+    if (isCheck(request)) await slow.promise;
+    return bus.accept(request, response);
+  };
+  const ids = [await gateway.send(source)];
+  await bus.front.received(2);
+  ids.push(...(await Promise.all([1, 2, 3, 4, 5, 6].map(() => gateway.send(source)))));
+  await bus.front.received(8);
+  slow.resolve();
+  for (const id of ids) await gateway.delivery(id, { status: "succeeded" });
+  expect(bus.front.requests.filter(isCheck).length).toBeOneOf([2, 3]);
+
+  bus.front.respond = ERRORS.json(400, "AccessDeniedException", "No.");
+  expect((await gateway.get(`/destinations/${bus.destination.id}/access`)).access).toMatchObject({
+    status: "failed",
+    message: expect.stringContaining("needs events:DescribeEventBus"),
+  });
 });
 
 test("a project can name only what the operator lists for it, and never Hookrail's own resources", async () => {

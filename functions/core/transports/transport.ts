@@ -20,10 +20,10 @@ export interface Transport {
 }
 
 /** `requestHeaders` is what the attempt records as sent, where that is not the envelope's headers. */
-export type Sent = Exchange & { requestHeaders?: Headers };
+type Sent = Exchange & { requestHeaders?: Headers };
 
 /** The delivery that a transport is chosen for. */
-export interface Consignment {
+export interface DeliveryContext {
   delivery: Delivery;
   item: EventItem;
   event: Event;

@@ -1,5 +1,6 @@
 /** Finds a provider's public key: in memory, else in the table, else at the provider. */
 import { createPublicKey, type KeyObject } from "node:crypto";
+import { BoundedMap } from "../../platform/bounded-map.ts";
 import { HOUR, MINUTE, SECOND } from "../../platform/clock.ts";
 import { perInstance } from "../../platform/per-instance.ts";
 import type { CheckedSource, Failure } from "../types.ts";
@@ -26,9 +27,11 @@ const REFRESH_AFTER = HOUR;
 const LOOK_FOR_NEW_KEY_AFTER = MINUTE;
 /** Under the 20 seconds between SNS's retries, so that each of them gets a new try. */
 const RETRY_AFTER = 10 * SECOND;
-const MAX_REMEMBERED = 500;
 
-const memoryOf = perInstance(() => ({ known: new Map<string, Known>(), loading: new Map<string, Promise<Known>>() }));
+const memoryOf = perInstance(() => ({
+  known: new BoundedMap<string, Known>(500),
+  loading: new Map<string, Promise<Known>>(),
+}));
 
 export async function publishedKey(source: CheckedSource, wanted: WantedKey): Promise<KeyObject | Failure> {
   const { set, failure } = await lookUp(source, wanted);
@@ -52,7 +55,6 @@ async function lookUp(source: CheckedSource, wanted: WantedKey): Promise<Known> 
   const result = loading.get(name) ?? load(source, wanted, name).finally(() => loading.delete(name));
   loading.set(name, result);
   const loaded = await result;
-  if (known.size >= MAX_REMEMBERED) known.clear();
   known.set(name, loaded);
   return loaded;
 }

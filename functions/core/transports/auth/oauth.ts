@@ -3,6 +3,7 @@ import type { OAuth } from "../../config/auth.ts";
 import type { Destination } from "../../config/destination.ts";
 import type { Failure } from "../../http/failure.ts";
 import type { GuardedRequest } from "../../http/send.ts";
+import { BoundedMap } from "../../platform/bounded-map.ts";
 import { MINUTE, SECOND } from "../../platform/clock.ts";
 import { perInstance } from "../../platform/per-instance.ts";
 import { deadlineIn, waitUntil } from "../../platform/running-time.ts";
@@ -16,8 +17,6 @@ const MARGIN = MINUTE;
 
 /** For a server that does not say how long its token lives. */
 const ASSUMED_LIFE = 10 * MINUTE;
-
-const MAX_CACHED = 1000;
 
 class TokenCache {
   #grant: Grant | undefined;
@@ -47,8 +46,7 @@ class TokenCache {
   }
 }
 
-/** The least recently used comes first. */
-const cachesOf = perInstance(() => new Map<string, TokenCache>());
+const cachesOf = perInstance(() => new BoundedMap<string, TokenCache>(1000));
 
 export function oauthLogin(
   runtime: Runtime,
@@ -79,9 +77,6 @@ export function oauthLogin(
 function cacheFor(runtime: Runtime, key: string): TokenCache {
   const caches = cachesOf(runtime);
   const cache = caches.get(key) ?? new TokenCache();
-  caches.delete(key);
   caches.set(key, cache);
-  const [oldest = key] = caches.keys();
-  if (caches.size > MAX_CACHED) caches.delete(oldest);
   return cache;
 }

@@ -15,20 +15,20 @@ import { authFailed, basic } from "./login.ts";
  * Where the client's secret goes. Servers accept only some of these and do not say which, so each is tried in turn.
  * The standard has the header's id and secret form-encoded, but many servers do not decode them.
  */
-export type Place = "header" | "body" | "encodedHeader";
+type SecretPlace = "header" | "body" | "encodedHeader";
 
 const MAX_CAUSE_LENGTH = 300;
 
 export interface TokenRequest extends Pick<GuardedRequest, "reach" | "tls" | "deadline"> {
   auth: OAuth;
   /** Tried first, because it worked last time. */
-  place?: Place;
+  place?: SecretPlace;
 }
 
 export interface Grant {
   token: string;
   seconds?: number;
-  place: Place;
+  place: SecretPlace;
 }
 
 interface Denial {
@@ -41,7 +41,7 @@ export async function requestToken(runtime: Runtime, request: TokenRequest): Pro
   const { clientId, clientSecret, tokenUrl } = request.auth;
   // Decoding changes only these, so without them the plain header has served both kinds of server.
   const needsEncoding = /[^ -~]|[+%]/.test(clientId + clientSecret) || clientId.includes(":");
-  const places = new Set<Place>([request.place ?? "header", "header", "body"]);
+  const places = new Set<SecretPlace>([request.place ?? "header", "header", "body"]);
   if (needsEncoding) places.add("encodedHeader");
 
   const causes = new Set<string>();
@@ -54,7 +54,7 @@ export async function requestToken(runtime: Runtime, request: TokenRequest): Pro
   return authFailed(`No token came from ${new URL(tokenUrl).host}. ${[...causes].join(" Asked in another way: ")}`);
 }
 
-async function ask(runtime: Runtime, request: TokenRequest, place: Place): Promise<Grant | Denial> {
+async function ask(runtime: Runtime, request: TokenRequest, place: SecretPlace): Promise<Grant | Denial> {
   // Only the library is loaded late. A late module that imported our own would split the bundle into more files, and
   // each file slows every cold start.
   const oauth = await import("oauth4webapi");

@@ -11,7 +11,7 @@ import type { Runtime } from "../../platform/runtime.ts";
 import type { Scope } from "../../platform/scope.ts";
 import { Organisation } from "../../team/organisation-store.ts";
 
-export interface Grant {
+interface Grant {
   arn: string;
   /** Absent means the first project. */
   projects?: string[];

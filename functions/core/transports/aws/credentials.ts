@@ -3,6 +3,7 @@
 import type { AwsTarget } from "../../config/aws-target.ts";
 import type { Destination } from "../../config/destination.ts";
 import type { Failure } from "../../http/failure.ts";
+import { BoundedMap } from "../../platform/bounded-map.ts";
 import { MINUTE, SECOND } from "../../platform/clock.ts";
 import { once } from "../../platform/once.ts";
 import { perInstance } from "../../platform/per-instance.ts";
@@ -21,10 +22,9 @@ export interface Credentials {
 const SESSION = 60 * MINUTE;
 /** A session is replaced this long before its end, which is more than any attempt takes. */
 const MARGIN = 5 * MINUTE;
-const MAX_SESSIONS = 1000;
 
 const stsOf = perInstance((runtime) => ({
-  sessions: new Map<string, { since: number; credentials: Promise<Credentials | Failure> }>(),
+  sessions: new BoundedMap<string, { since: number; credentials: Promise<Credentials | Failure> }>(1000),
   load: once(async () => {
     const { AssumeRoleCommand, STSClient } = await import("./sts.ts");
     return { AssumeRoleCommand, client: runtime.awsClient("sts", STSClient) };
@@ -88,9 +88,7 @@ function session(
   if (kept && Math.abs(now - kept.since) < SESSION - MARGIN) return kept.credentials;
 
   const credentials = assume(project, destinationId, roleArn, policy);
-  sessions.delete(name);
   sessions.set(name, { since: now, credentials });
-  if (sessions.size > MAX_SESSIONS) sessions.delete(sessions.keys().next().value ?? "");
   // A refusal is not kept, so a corrected trust policy works at the next attempt.
   const forget = (): boolean => sessions.delete(name);
   credentials.then((result) => "code" in result && forget(), forget);

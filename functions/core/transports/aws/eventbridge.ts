@@ -2,13 +2,16 @@ import { DescribeEventBusCommand, EventBridgeClient, PutEventsCommand } from "@a
 import type { AwsTarget } from "../../config/aws-target.ts";
 import { BodyView } from "../../message/body-view.ts";
 import { ENCODING_AND_DIGEST_HEADERS, omitted } from "../../message/message.ts";
-import { requireBus } from "./bus-check.ts";
+import { busCheckOf } from "./bus-check.ts";
 import { bytesOf, oneLine } from "./labels.ts";
-import type { Link } from "./link.ts";
+import { isDenial, type Link } from "./link.ts";
 import type { Outgoing, Service } from "./service.ts";
 
 const MAX_SOURCE = 256;
 const MAX_DETAIL_TYPE = 128;
+
+const MUST_DESCRIBE =
+  "The login needs events:DescribeEventBus too, because EventBridge silently drops events for a bus that is missing.";
 
 export const service: Service = {
   name: "EventBridge",
@@ -23,21 +26,31 @@ export const service: Service = {
       bytes: bytesOf(Source, DetailType, Detail),
       async send(link) {
         const client = new EventBridgeClient(link.config(target.region));
-        if (!link.endpoint) await requireBus(link, message.destinationId, () => describe(target, link));
+        // An emulator may know only PutEvents.
+        const bus = link.endpoint ? undefined : busCheckOf(link.runtime, message.destinationId);
+        await bus?.beforePut(() => describe(target, link));
         const Entries = [{ EventBusName: target.arn, Source, DetailType, Detail }];
         const { $metadata, Entries: [result] = [] } = await client.send(new PutEventsCommand({ Entries }));
         // An entry that is refused or throttled still comes with HTTP 200.
         if (result?.ErrorCode) return link.refused(result.ErrorCode, result.ErrorMessage ?? "", $metadata.requestId);
-        return link.accepted({ $metadata, ...result }, result?.EventId);
+        const receipt = link.accepted({ $metadata, ...result }, result?.EventId);
+        await bus?.afterPut(() => describe(target, link));
+        return receipt;
       },
     };
   },
 
   check: describe,
+  needsCheckToSend: true,
 };
 
-function describe({ region, arn }: AwsTarget, link: Link): Promise<unknown> {
-  return new EventBridgeClient(link.config(region)).send(new DescribeEventBusCommand({ Name: arn }));
+async function describe({ region, arn }: AwsTarget, link: Link): Promise<void> {
+  try {
+    await new EventBridgeClient(link.config(region)).send(new DescribeEventBusCommand({ Name: arn }));
+  } catch (error) {
+    if (isDenial(error)) (error as Error).message = `${MUST_DESCRIBE} ${(error as Error).message}`;
+    throw error;
+  }
 }
 
 /** A JSON body goes in as its own text, because parsing it would round long numbers. */

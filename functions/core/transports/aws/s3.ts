@@ -1,5 +1,6 @@
 import { GetBucketLocationCommand, PutObjectCommand, S3Client } from "@aws-sdk/client-s3";
 import { type AwsTarget, REGION } from "../../config/aws-target.ts";
+import { BoundedMap } from "../../platform/bounded-map.ts";
 import { isoTime } from "../../platform/clock.ts";
 import { perInstance } from "../../platform/per-instance.ts";
 import { labelsOf } from "./labels.ts";
@@ -15,9 +16,8 @@ const FIRST_REGIONS: Record<string, string> = {
 
 /** An object's metadata may take 2 KB in all. */
 const MAX_LABEL_BYTES = 1024;
-const MAX_REGIONS = 1000;
 
-const regionsOf = perInstance(() => new Map<string, string>());
+const regionsOf = perInstance(() => new BoundedMap<string, string>(1000));
 
 export const service: Service = {
   name: "S3",
@@ -57,7 +57,6 @@ async function inItsRegion<T>(target: AwsTarget, link: Link, call: (client: S3Cl
   } catch (error) {
     const region = link.reply?.headers["x-amz-bucket-region"];
     if (!region || region === tried || !REGION.test(region)) throw error;
-    if (regions.size >= MAX_REGIONS) regions.clear();
     regions.set(name, region);
     return call(clientIn(region, link));
   }

@@ -8,14 +8,16 @@ import type { Link } from "./link.ts";
 
 export interface Service {
   name: string;
-  /** The most that the service ever takes, counted as a parcel's `bytes` are. A resource can be set to take less. */
+  /** The most that the service ever takes, counted as a packed message's `bytes` are. A resource can be set to take less. */
   maxBytes: number;
   /** Puts a message into the form that the service takes. Nothing is sent yet. */
-  pack(target: AwsTarget, message: Outgoing): Parcel | Promise<Parcel>;
+  pack(target: AwsTarget, message: Outgoing): PackedMessage | Promise<PackedMessage>;
   /** Delivers nothing, and throws what the SDK throws. */
   check(target: AwsTarget, link: Link): Promise<unknown>;
   /** Whether `check` tries a send without making it. Otherwise it only looks at the resource. */
   hasDryRun?(link: Link): boolean;
+  /** Each delivery makes the call of `check` too, so a login that may not make it cannot deliver. */
+  needsCheckToSend?: true;
 }
 
 export interface Outgoing {
@@ -28,7 +30,7 @@ export interface Outgoing {
   groupKey(): Promise<string>;
 }
 
-export interface Parcel {
+interface PackedMessage {
   bytes: number;
   /** What travels beside the body, for the attempt's record, unless that is the request's headers. */
   labels?: Headers;

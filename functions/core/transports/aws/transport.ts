@@ -10,7 +10,7 @@ import type { Envelope } from "../../payload/envelope.ts";
 import { SECOND } from "../../platform/clock.ts";
 import { deadlineIn } from "../../platform/running-time.ts";
 import type { Project } from "../../project.ts";
-import type { Consignment, Limits, Transport } from "../transport.ts";
+import type { DeliveryContext, Limits, Transport } from "../transport.ts";
 import { targetCredentials } from "./credentials.ts";
 import { isDenial, Link } from "./link.ts";
 import { type Service, serviceOf } from "./service.ts";
@@ -24,29 +24,29 @@ export interface AccessCheck {
 const CHECK_TIMEOUT = 15 * SECOND;
 
 /** The service is loaded here, before the attempt's deadline starts. */
-export async function targetTransport(project: Project, consignment: Consignment): Promise<Transport> {
-  const { route, event, delivery } = consignment;
+export async function targetTransport(project: Project, context: DeliveryContext): Promise<Transport> {
+  const { route, event, delivery } = context;
   const target = targetAt(route.destination.arn ?? "");
   const service = await serviceOf(target);
   return {
     isSupervised: true,
     async send(envelope, limits) {
-      const parcel = await service.pack(target, {
+      const packed = await service.pack(target, {
         envelope,
         event,
         sourceName: route.source.name,
         destinationId: route.destination.id,
         webhookId: webhookId(delivery),
-        groupKey: () => groupKey(project, consignment, envelope),
+        groupKey: () => groupKey(project, context, envelope),
       });
-      const requestHeaders = parcel.labels;
-      if (parcel.bytes > service.maxBytes) {
-        const message = `The message takes ${parcel.bytes} bytes, and ${service.name} takes at most ${service.maxBytes}.`;
+      const requestHeaders = packed.labels;
+      if (packed.bytes > service.maxBytes) {
+        const message = `The message takes ${packed.bytes} bytes, and ${service.name} takes at most ${service.maxBytes}.`;
         return { requestHeaders, failure: { code: "too_large", message } };
       }
       const link = await linkTo(project, route.destination, target, service, limits);
       if (!(link instanceof Link)) return { requestHeaders, failure: link };
-      return { requestHeaders, ...(await parcel.send(link).catch((error: unknown) => link.failed(error))) };
+      return { requestHeaders, ...(await packed.send(link).catch((error: unknown) => link.failed(error))) };
     },
   };
 }
@@ -68,8 +68,7 @@ export async function checkAccess(project: Project, destination: Destination): P
     };
   } catch (error) {
     const { message } = link.failed(error).failure;
-    // A policy that allows only sending is enough for deliveries.
-    const mayStillSend = !isDryRun && isDenial(error);
+    const mayStillSend = !isDryRun && !service.needsCheckToSend && isDenial(error);
     if (!mayStillSend) return { status: "failed", message };
     return { status: "unknown", message: `The login works, but may not look at it, and ${untried}. ${message}` };
   }
@@ -89,7 +88,11 @@ async function linkTo(
 }
 
 /** An ordered connection keeps the events that lack its key in one line, so they share the connection's id. */
-async function groupKey(project: Project, { route, item, event }: Consignment, envelope: Envelope): Promise<string> {
+async function groupKey(
+  project: Project,
+  { route, item, event }: DeliveryContext,
+  envelope: Envelope,
+): Promise<string> {
   const { ordering, id } = route.connection;
   if (!ordering) return event.id;
   if (ordering.key === undefined) return id;
