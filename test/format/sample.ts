@@ -1,8 +1,9 @@
 /**
  * Opens the samples of stored data. Each holds the table, the bucket and the key of a gateway that wrote it, with
- * what its API answered. Never edit one: a new format adds files. `make-samples.ts` and `make-v2.ts` made them.
+ * what its API answered. Never edit one: a new format adds files. The `make-` scripts made them.
  */
 import { execFileSync } from "node:child_process";
+import { hash } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import net from "node:net";
 import { join } from "node:path";
@@ -10,13 +11,13 @@ import { fileURLToPath } from "node:url";
 import { gunzipSync } from "node:zlib";
 import { BatchWriteItemCommand, DynamoDBClient } from "@aws-sdk/client-dynamodb";
 import { PutObjectCommand, S3Client } from "@aws-sdk/client-s3";
-import { onTestFinished, vi } from "vitest";
+import { expect, onTestFinished, vi } from "vitest";
 import { chunks } from "../../functions/core/platform/item.ts";
 import { localClients } from "../../lib/local/access.ts";
 import { startServices } from "../../lib/local/services.ts";
 import { TestClock } from "../support/clock.ts";
 import { temporaryFolder } from "../support/folder.ts";
-import { type GatewayOptions, startGateway } from "../support/gateway.ts";
+import { type Gateway, type GatewayOptions, startGateway } from "../support/gateway.ts";
 import { type Respond, startReceiver } from "../support/receiver.ts";
 
 export const RECEIVER_URL = "http://receiver.test";
@@ -44,6 +45,14 @@ export async function openSample(name: string, options: GatewayOptions = {}) {
   clock.advanceTo(saved.savedAt);
   const gateway = await startGateway({ dataDir, apiKey: undefined, publicUrl: saved.publicUrl, clock, ...options });
   return { saved, gateway };
+}
+
+/** The API answers as it did when the sample was saved, and every body has the same bytes. */
+export async function expectAsSaved(gateway: Gateway, { replies, digests = {} }) {
+  for (const [path, reply] of Object.entries(replies)) expect(await gateway.get(path), path).toMatchObject(reply);
+  for (const [path, digest] of Object.entries(digests)) {
+    expect(hash("sha256", (await gateway.download(path)).bytes), path).toBe(digest);
+  }
 }
 
 /**

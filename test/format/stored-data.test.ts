@@ -5,7 +5,7 @@ import { currentVersion } from "../../functions/core/platform/formats.ts";
 import { holding } from "../metrics/jobs-by-hand.ts";
 import { startReceiver } from "../support/receiver.ts";
 import { signed } from "../support/samples.ts";
-import { openSample, startSampleReceiver } from "./sample.ts";
+import { expectAsSaved, openSample, startSampleReceiver } from "./sample.ts";
 
 const SAMPLES = ["v1.json", "v2.json.gz", "v3.json.gz"];
 
@@ -22,10 +22,7 @@ test("each format of events has a sample", () => {
 
 test.each(SAMPLES)("%s reads as it did, and its work goes on", async (name) => {
   const { saved, gateway, release } = await openHeld(name);
-  for (const [path, reply] of Object.entries(saved.replies)) expect(await gateway.get(path), path).toMatchObject(reply);
-  for (const [path, digest] of Object.entries(saved.digests ?? {})) {
-    expect(hash("sha256", (await gateway.download(path)).bytes), path).toBe(digest);
-  }
+  await expectAsSaved(gateway, saved);
   expect((await gateway.as({ cookie: saved.cookie }).get("/session")).session).toMatchObject(saved.session);
   release();
 

@@ -1,9 +1,10 @@
-/** A format 1 gateway that stopped with every kind of work unfinished. `make-samples.ts` shows each piece. */
+/** A format 1 gateway that stopped with every kind of work unfinished. The script that made it shows each piece. */
 import { hash } from "node:crypto";
 import { Webhook } from "standardwebhooks";
 import { expect, test } from "vitest";
 import { browser } from "../support/people.ts";
 import { signed } from "../support/samples.ts";
+import { expectAsSaved } from "./sample.ts";
 import { BOT_TOKEN, openUnfinishedWork, SIGNING_SECRET, summarise } from "./unfinished-work.ts";
 
 /** The events that each path is still owed, by their `n`. No other path may get anything. */
@@ -34,10 +35,7 @@ const IN_ANY_ORDER = {
 
 test("format 1 with unfinished work reads as it did, for each person and key", async () => {
   const { saved, gateway } = await openUnfinishedWork();
-  for (const [path, reply] of Object.entries(saved.replies)) expect(await gateway.get(path), path).toMatchObject(reply);
-  for (const [path, digest] of Object.entries(saved.digests)) {
-    expect(hash("sha256", (await gateway.download(path)).bytes), path).toBe(digest);
-  }
+  await expectAsSaved(gateway, saved);
 
   const { cookies, keys, invitation, loginLink } = saved.credentials;
   const as = {

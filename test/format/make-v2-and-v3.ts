@@ -2,22 +2,19 @@
  * Made `v2.json.gz` and, with that name changed, `v3.json.gz`. It is the model for the next format's sample. It runs
  * only in the release that the sample stands for:
  *
- * cp test/format/make-v2.ts test/format/make-v2.test.ts && npm test -- make-v2
+ *     cp test/format/make-v2-and-v3.ts test/format/make.test.ts && npm test -- format/make
  *
  * No item is written by hand. Work is left unfinished by failing the AWS call that would take it further.
  */
 
-import { hash, randomBytes } from "node:crypto";
-import { readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { gzipSync } from "node:zlib";
-import { DynamoDBClient, paginateScan } from "@aws-sdk/client-dynamodb";
+import { randomBytes } from "node:crypto";
 import { expect, test } from "vitest";
 import { rolledUp } from "../metrics/recount.ts";
 import { writesIdentity } from "../support/inspector.ts";
 import { startTeam } from "../support/people.ts";
 import { githubPayloads, HMAC_SOURCE, retries, signed } from "../support/samples.ts";
 import { RECEIVER_URL, startSampleReceiver } from "./sample.ts";
+import { snapshot, writeSample } from "./snapshot.ts";
 
 /** Just too large for the table, however it is compressed. */
 const large = () => JSON.stringify({ noise: randomBytes(8400).toString("base64") });
@@ -92,33 +89,11 @@ test("a gateway is left with finished and unfinished work", async () => {
   await expect.poll(() => receiver.requests.map(({ url }) => url)).toContain("/leased");
   gateway.interceptors.push(({ user }, proceed) => (user === "jobs" ? new Promise(() => {}) : proceed()));
 
-  const events = await gateway.all("/events");
-  const quarantined = await gateway.all("/quarantined_webhooks");
-  const replies = {};
-  for (const path of [
-    ...["sources", "destinations", "connections", "events", "quarantined_webhooks"].map((name) => `${name}?limit=100`),
-    ...["members", "invitations", "api_keys", "projects", "retention", "alert_webhook", "metrics?window=30d"],
-    ...events.flatMap(({ id }) => [`events/${id}`, `events/${id}/attempts`]),
-  ]) {
-    replies[`/${path}`] = await gateway.get(`/${path}`);
-  }
-  const digests = {};
-  for (const path of [
-    ...events.map(({ id }) => `/events/${id}/body`),
-    ...quarantined.map(({ id }) => `/quarantined_webhooks/${id}/body`),
-  ]) {
-    digests[path] = hash("sha256", (await gateway.download(path)).bytes);
-  }
-
-  const pages = paginateScan({ client: gateway.aws("dynamodb", DynamoDBClient) }, { TableName: "hookrail" });
-  const { bucket } = gateway.host.runtime;
-  const objects = {};
-  for (const name of (await bucket.list("")).items) objects[name] = { B: await bucket.load(name) };
+  const paths = ["members", "invitations", "api_keys", "projects", "retention", "alert_webhook", "metrics?window=30d"];
+  const stored = await snapshot(gateway, paths);
   const { user } = await owner.session();
-  const sample = {
-    key: readFileSync(join(gateway.dataDir, "key"), "utf8"),
-    savedAt: gateway.clock.now(),
-    publicUrl: gateway.url,
+  writeSample("v2.json.gz", {
+    ...stored,
     cookie: [...owner.cookies].map((pair) => pair.join("=")).join("; "),
     session: { user },
     waiting,
@@ -128,11 +103,5 @@ test("a gateway is left with finished and unfinished work", async () => {
         ["/retry", "/leased"].includes(url) ? [[url, headers["webhook-id"]]] : [],
       ),
     ),
-    replies,
-    digests,
-    items: (await Array.fromAsync(pages)).flatMap(({ Items }) => Items),
-    objects,
-  };
-  const bytes = (name: string, value) => (name === "B" ? Buffer.from(value).toString("base64") : value);
-  writeFileSync(new URL("v2.json.gz", import.meta.url), gzipSync(JSON.stringify(sample, bytes, 1), { level: 9 }));
+  });
 });

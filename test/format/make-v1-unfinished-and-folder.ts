@@ -2,17 +2,15 @@
  * Made `v1-unfinished.json.gz` and `v1-folder.tar.gz`. A sample must be written by the release that it stands for, so
  * this runs only there: check that release out (0.1.0 is commit ccd9b42), copy this folder's `.ts` files into it, and
  *
- *     mv test/format/make-samples.ts test/format/make-samples.test.ts && npm test -- make-samples
+ *     cp test/format/make-v1-unfinished-and-folder.ts test/format/make.test.ts && npm test -- format/make
  *
  * No item is written by hand. Work is left unfinished by failing the AWS call that would take it further.
  */
 import { execFileSync } from "node:child_process";
-import { hash, randomBytes } from "node:crypto";
-import { readFileSync, writeFileSync } from "node:fs";
+import { randomBytes } from "node:crypto";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { gzipSync } from "node:zlib";
-import { DynamoDBClient, paginateScan } from "@aws-sdk/client-dynamodb";
 import { expect, test } from "vitest";
 import { mintLoginLink } from "../../functions/core/team/operator.ts";
 import type { AwsCall } from "../support/aws-calls.ts";
@@ -23,6 +21,7 @@ import { startTeam, tokenOf } from "../support/people.ts";
 import { startProcess } from "../support/process.ts";
 import { HMAC_SOURCE, retries, SECRET, signed } from "../support/samples.ts";
 import { RECEIVER_URL, startSampleReceiver } from "./sample.ts";
+import { snapshot, writeSample } from "./snapshot.ts";
 import {
   BOT_TOKEN,
   openUnfinishedWork,
@@ -39,10 +38,7 @@ const here = (name: string) => fileURLToPath(new URL(name, import.meta.url));
 /** Just too large for the table, however it is compressed. */
 const large = (n: number) => JSON.stringify({ n, noise: randomBytes(8400).toString("base64") });
 
-function save(sample: object) {
-  const bytes = (name: string, value) => (name === "B" ? Buffer.from(value).toString("base64") : value);
-  writeFileSync(here("v1-unfinished.json.gz"), gzipSync(JSON.stringify(sample, bytes, 1), { level: 9 }));
-}
+const save = (sample: object) => writeSample("v1-unfinished.json.gz", sample);
 
 let sample: object;
 
@@ -380,35 +376,15 @@ test("a gateway is left with every kind of unfinished work", async () => {
   for (const user of ["deliver ", "jobs ", "alerts "]) fail(user);
 
   const loginLink = await mintLoginLink(gateway.host.runtime);
-  const events = await gateway.all("/events");
-  const quarantined = await gateway.all("/quarantined_webhooks");
-  const paths = [
-    ...["sources", "destinations", "connections", "events", "quarantined_webhooks"].map((name) => `${name}?limit=100`),
+  const saved = await snapshot(gateway, [
     ...["members", "invitations", "api_keys", "projects", "organisation", "retention", "alert_webhook"],
     "metrics?window=30d",
     `destinations/${rich.destination.id}/secret`,
     ...Object.values(ids.jobs).map((id) => `jobs/${id}`),
-    ...events.flatMap(({ id }) => [`events/${id}`, `events/${id}/attempts`]),
-  ].map((path) => `/${path}`);
-  const replies = {};
-  for (const path of paths) replies[path] = await gateway.get(path);
-  const digests = {};
-  for (const path of [
-    ...events.map(({ id }) => `/events/${id}/body`),
-    ...quarantined.map(({ id }) => `/quarantined_webhooks/${id}/body`),
-  ]) {
-    digests[path] = hash("sha256", (await gateway.download(path)).bytes);
-  }
-
-  const pages = paginateScan({ client: gateway.aws("dynamodb", DynamoDBClient) }, { TableName: "hookrail" });
-  const { bucket } = gateway.host.runtime;
-  const objects = {};
-  for (const name of (await bucket.list("")).items) objects[name] = { B: await bucket.load(name) };
+  ]);
   const cookieOf = ({ cookies }) => [...cookies].map((pair) => pair.join("=")).join("; ");
   sample = {
-    key: readFileSync(join(gateway.dataDir, "key"), "utf8"),
-    savedAt: clock.now(),
-    publicUrl: gateway.url,
+    ...saved,
     ids: { ...ids, pruned },
     credentials: {
       cookies: { owner: cookieOf(owner), viewer: cookieOf(viewer), removed: cookieOf(removed) },
@@ -416,10 +392,6 @@ test("a gateway is left with every kind of unfinished work", async () => {
       invitation,
       loginLink,
     },
-    replies,
-    digests,
-    items: (await Array.fromAsync(pages)).flatMap(({ Items }) => Items),
-    objects,
   };
   save(sample);
 });
