@@ -1,4 +1,4 @@
 import { createBrowserHistory } from "@tanstack/react-router";
 
-/** The page's one history. The admin app's router stands on it, and the portal uses it without a router. */
+/** The browser history that the admin app's router and the portal, which has no router, both navigate with. */
 export const history = createBrowserHistory();

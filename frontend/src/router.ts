@@ -22,7 +22,6 @@ import { Destinations } from "./screens/destinations/destinations.tsx";
 import { EditDestination, NewDestination } from "./screens/destinations/form.tsx";
 import { EventPage } from "./screens/event/event.tsx";
 import { Events } from "./screens/events/events.tsx";
-import type { FilterValues } from "./screens/events/filters.tsx";
 import { JobsPage } from "./screens/jobs/jobs.tsx";
 import { Members } from "./screens/members/members.tsx";
 import { OrganisationPage } from "./screens/organisation/organisation.tsx";
@@ -40,13 +39,14 @@ import { Sources } from "./screens/sources/sources.tsx";
 import { PortalSettingsPage } from "./screens/tenants/portal-settings.tsx";
 import { TenantPage } from "./screens/tenants/tenant.tsx";
 import { Tenants } from "./screens/tenants/tenants.tsx";
-import { Crash, NotFound } from "./shell/dead-ends.tsx";
+import { Crash, NotFound } from "./shell/error-pages.tsx";
+import type { FilterValues } from "./ui/filters.tsx";
 import { Loading } from "./ui/states.tsx";
 import { Gate } from "./workspace/gate.tsx";
 import { NeedsAdmin, NeedsEditor, NeedsProject } from "./workspace/needs.tsx";
 
 type SearchName = "project" | "next" | "error" | "window" | "sort" | "destination_id" | "health" | "step";
-export type Search = FilterValues & Partial<Record<SearchName, string>>;
+type Search = FilterValues & Partial<Record<SearchName, string>>;
 
 const root = createRootRoute({ validateSearch: (search): Search => search });
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { slowedWait } from "../../frontend/src/text/slowed-wait.ts";
+import { slowedWait } from "../../frontend/src/api/slowed-wait.ts";
 
 const HOUR = 3_600_000;
 

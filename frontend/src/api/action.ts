@@ -1,6 +1,6 @@
 import { useRef, useState } from "react";
 import { cache } from "./cache.ts";
-import { hasStatus, isPassing } from "./errors.ts";
+import { hasStatus, isTransient } from "./errors.ts";
 import { forgetWrites } from "./writes.ts";
 
 export interface Action {
@@ -43,7 +43,7 @@ async function failureOf(run: () => Promise<unknown>): Promise<Error | undefined
     void cache.invalidateQueries();
     await busy;
   } catch (error) {
-    if (!isPassing(error)) forgetWrites({ succeeded: false });
+    if (!isTransient(error)) forgetWrites({ succeeded: false });
     if (error instanceof Declined) return;
     // Unless the input was at fault, the write may have happened, or the page is out of date.
     if (!hasStatus(error, 422)) void cache.invalidateQueries();

@@ -1,5 +1,5 @@
 import { QueryCache, QueryClient } from "@tanstack/react-query";
-import { hasStatus, isPassing } from "./errors.ts";
+import { hasStatus, isTransient } from "./errors.ts";
 
 export const SESSION_KEY = ["session"];
 
@@ -11,8 +11,8 @@ export const cache: QueryClient = new QueryClient({
     },
   }),
   defaultOptions: {
-    // The gateway may be on this very machine, so being offline says nothing.
-    queries: { networkMode: "always", retry: (failures, error) => failures < 2 && isPassing(error) },
+    // Calls are made even when the browser is offline, because the gateway may run on this machine.
+    queries: { networkMode: "always", retry: (failures, error) => failures < 2 && isTransient(error) },
     mutations: { networkMode: "always", gcTime: 0 },
   },
 });

@@ -1,17 +1,16 @@
 import { parseExactly } from "../../../functions/core/events/rules/language.ts";
 import { type CallOptions, HookrailError } from "../../../lib/client/index.ts";
 import { Transport } from "../../../lib/client/transport.ts";
-import { ApiError, hasStatus, isPassing } from "./errors.ts";
+import { ApiError, hasStatus, isTransient } from "./errors.ts";
 import type { BodyOf, QueryOf, ReplyOf, ResultOf, Route, WriteMethod } from "./routes.ts";
 import { startWrite } from "./writes.ts";
 
-export type { WriteMethod };
 export type Query = Record<string, string | undefined>;
 
 export interface Scope {
   organisationId?: string;
   projectId?: string;
-  /** In the project. It is not sent: it keeps what was read in one role from being shown in another. */
+  /** The role in the project. It is never sent. It is part of each cache key, so a viewer is never shown an editor's reads. */
   role?: string;
   /** What every route starts with, such as one tenant's path. */
   base?: string;
@@ -66,7 +65,7 @@ export function queryString(query: Query): string {
 /** Every call names its organisation and project, so that a switch in one tab never redirects another's writes. */
 export class Api {
   readonly scope: Scope;
-  /** What messages call it. The portal's readers know nothing of Hookrail. */
+  /** The gateway's name in error messages. The portal's users have never heard of Hookrail. */
   readonly #server: string;
 
   constructor(scope: Scope = {}) {
@@ -78,12 +77,12 @@ export class Api {
     return this.read(route, query, signal);
   }
 
-  /** Unchecked, for code that serves many routes alike. */
+  /** Like `get`, but the route and the reply are not type-checked. For code that handles many routes alike. */
   async read<Reply>(route: string, query: Query = {}, signal?: AbortSignal): Promise<Reply> {
     return parsed(await this.#fetch("GET", route + queryString(query), { signal }));
   }
 
-  /** A POST that changes nothing. `body` is JSON text. */
+  /** A POST that changes nothing, such as a dry run, and so needs no idempotency key. `body` is JSON text. */
   async ask<R extends Route<"POST">>(route: R, body: string, signal?: AbortSignal): Promise<ReplyOf<"POST", R>> {
     return parsed(await this.#fetch("POST", route, { body, signal }));
   }
@@ -143,10 +142,10 @@ export class Api {
       write.end(true);
       return answer;
     } catch (error) {
-      write.end(!isPassing(error));
+      write.end(!isTransient(error));
       if (method === "DELETE" && write.isRepeat && hasStatus(error, 404)) return { bytes: new Uint8Array() };
       if (hasStatus(error, 412)) throw new ApiError(412, { message: write.isRepeat ? OWN_CONFLICT : CONFLICT });
-      throw isPassing(error) && !hasStatus(error, 429)
+      throw isTransient(error) && !hasStatus(error, 429)
         ? new ApiError(0, { message: `${this.#server} ${UNCONFIRMED}` })
         : error;
     }

@@ -1,13 +1,14 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import { useId, useState } from "react";
 import { merge } from "../text/merge.ts";
-import type { Version, WriteMethod } from "./client.ts";
+import type { Version } from "./client.ts";
 import { useApi } from "./context.ts";
 import { type Draft, draftOf, type Texts, touched } from "./draft.ts";
 import { hasStatus } from "./errors.ts";
 import { useScoped } from "./reads.ts";
+import type { WriteMethod } from "./routes.ts";
 
-/** The record that a form starts from. It never comes from what another screen has read. */
+/** Reads the record that a form starts from, with its ETag. It bypasses the cache, whose copy may be out of date. */
 export function useFresh<Item>(route: string, name: string): UseQueryResult<Version<Item>> {
   const api = useApi();
   return useScoped(["fresh", route, useId()], (signal) => api.version<Item>(route, name, signal), { keptFor: 0 });
@@ -52,7 +53,7 @@ export function useEdit<Item, Values extends Texts<Values>>(
   async function catchUp(conflict: Error): Promise<Version<Item>> {
     const current = await api.version<Item>(base.route, base.name);
     const theirs = valuesOf(current.record);
-    // It already says what was typed, most often because the reply to an earlier save was lost.
+    // The stored record already has what was typed, most often because the reply to an earlier save was lost.
     if (touched(theirs, merge(draft.initial, values, theirs, lists).values as Values).length === 0) return current;
     setState((state) => {
       const merged = merge(draft.initial, state.values, theirs, lists);

@@ -39,6 +39,6 @@ export function hasStatus(error: unknown, status: number): boolean {
 }
 
 /** The same call may succeed later. If it was a write, it may also have been carried out already. */
-export function isPassing(error: unknown): boolean {
+export function isTransient(error: unknown): boolean {
   return error instanceof ApiError && mayPass(error);
 }

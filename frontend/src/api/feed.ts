@@ -6,16 +6,14 @@ import { type Pages, type PagesOptions, usePages } from "./pages.ts";
 /** Quick for the first minute, when someone is most likely waiting for an event that they have just sent. */
 const usualWait = (reads: number): number => (reads <= 12 ? 5000 : 10_000);
 
-/**
- * For a list's first read, which every visit pays for. It shows recent matches at once, and a glance reads no further.
- */
-export const GLANCE = { scan_limit: "5000" };
+/** Limits a search to the latest events, so that opening a filtered list is quick and cheap however long the history. */
+export const RECENT_ONLY = { scan_limit: "5000" };
 
 /** A newest-first list that keeps itself current. */
 export function useFeed<Item extends Row>(
   name: "events" | "quarantined_webhooks",
   filters: Query,
-  { size = 50, every = usualWait, looksFar = true }: Omit<PagesOptions<Item>, "readFirst"> = {},
+  { size = 50, every = usualWait, fillsPage = true }: Omit<PagesOptions<Item>, "readFirst"> = {},
 ): Pages<Item> {
   const { api } = useWorkspace();
   function readFirst(previous: Page<Item> | undefined, signal: AbortSignal): Promise<Page<Item>> {
@@ -23,7 +21,7 @@ export function useFeed<Item extends Row>(
       type Reply = Record<typeof name, Item[]> & Paged & { as_of: string; unfinished?: string[] };
       const reply = await api.read<Reply>(
         `/${name}`,
-        { ...filters, ...changes, ...GLANCE, limit: String(size) },
+        { ...filters, ...changes, ...RECENT_ONLY, limit: String(size) },
         signal,
       );
       return {
@@ -34,5 +32,5 @@ export function useFeed<Item extends Row>(
     }
     return follow(previous as Followed<Item> | undefined, list, size, Date.now());
   }
-  return usePages(name, filters, { size, every, looksFar, readFirst });
+  return usePages(name, filters, { size, every, fillsPage, readFirst });
 }

@@ -10,7 +10,7 @@ export interface Pages<Item> {
   error: Error | null;
   /** The list is shorter than was asked for, and the API has more to look through. */
   isSearching: boolean;
-  /** The reader has ended that, before the list was full. */
+  /** The user stopped the search before the list was full. */
   isStopped: boolean;
   /** How far back the API has looked, if it has further to go. */
   searchedTo?: string;
@@ -25,8 +25,8 @@ export interface PagesOptions<Item> {
   size?: number;
   /** Milliseconds between reads while someone is looking. A function gets the number of reads so far. */
   every?: number | ((reads: number) => number);
-  /** False for a glance at what is recent, which must not read all of history to fill its page. */
-  looksFar?: boolean;
+  /** Whether to read on until there are `size` items. False for a summary, which must not search all of history. */
+  fillsPage?: boolean;
   /** Reads the first page in its own way. It gets what it gave last time, unless a write has outdated that. */
   readFirst?(previous: Page<Item> | undefined, signal: AbortSignal): Promise<Page<Item>>;
 }
@@ -35,13 +35,13 @@ export interface PagesOptions<Item> {
 export function usePages<Item>(
   name: string,
   filters: Query,
-  { size = 50, every, looksFar = true, readFirst }: PagesOptions<Item> = {},
+  { size = 50, every, fillsPage = true, readFirst }: PagesOptions<Item> = {},
 ): Pages<Item> {
   const api = useApi();
   const queryKey = [api.scope, "pages", name, filters, size];
   const identity = JSON.stringify(queryKey);
   const [asked, setAsked] = useState({ identity, count: size });
-  // A search that is stopped wants nothing more.
+  // How many items to show. It is 0 after Stop, and starts again at `size` when the filters change.
   const wanted = asked.identity === identity ? asked.count : size;
 
   const { data, error, isPending, isFetching, hasNextPage, fetchNextPage } = useInfiniteQuery({
@@ -67,7 +67,7 @@ export function usePages<Item>(
   });
 
   const items = data?.pages.flatMap((page) => page.items) ?? [];
-  const isShort = looksFar && hasNextPage && items.length < wanted && !error;
+  const isShort = fillsPage && hasNextPage && items.length < wanted && !error;
   const pagesRead = data?.pages.length ?? 0;
   useEffect(() => {
     if (pagesRead > 0 && isShort && !isFetching) void fetchNextPage();

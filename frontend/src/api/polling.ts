@@ -3,8 +3,8 @@
  * page. A hidden tab reads nothing, which is the query library's own rule.
  */
 import { focusManager } from "@tanstack/react-query";
-import { slowedWait } from "../text/slowed-wait.ts";
-import { isPassing } from "./errors.ts";
+import { isTransient } from "./errors.ts";
+import { slowedWait } from "./slowed-wait.ts";
 
 const AWAY_MS = 60_000;
 
@@ -33,7 +33,7 @@ export function pollingWait(
   shown = query.state.data,
 ): number | false {
   const { error } = query.state;
-  if (!every || (error && !isPassing(error))) return false;
+  if (!every || (error && !isTransient(error))) return false;
   const now = Date.now();
   // The cache keeps the same object for as long as the replies are equal.
   const known = lastChanges.get(query);

@@ -4,7 +4,7 @@ import { pollingWait } from "./polling.ts";
 import { type ItemOf, path, type QueryOf, type ReplyOf, type Route } from "./routes.ts";
 import type { Connection, Destination, Provider, Source } from "./types.ts";
 
-interface ReadOptions<Data> {
+export interface ReadOptions<Data> {
   /** Milliseconds between reads while someone is looking. */
   every?: number | ((data: Data | undefined) => number | false);
   enabled?: boolean;
@@ -16,6 +16,7 @@ interface ReadOptions<Data> {
   keepsPrevious?: boolean;
 }
 
+/** A cached read. The organisation, project and role are added to `key`, so one's data never shows in another. */
 export function useScoped<Data>(
   key: unknown[],
   read: (signal: AbortSignal) => Promise<Data>,

@@ -1,6 +1,6 @@
 /**
- * Routes that the type check knows. At run time a route is only text. Its type remembers the pattern that it was made
- * from, and so what a call on it takes and gives.
+ * Type-checked routes. At run time a route is a string, such as `/sources/src_1`. Its type also holds the pattern that
+ * it was made from, `/sources/{id}`, from which the compiler knows the query, the body and the reply of a call.
  */
 import type { DryRunReply, Operation, Operations } from "../../../lib/client/index.ts";
 
@@ -38,7 +38,7 @@ type ItemIn<Page> = { [Name in keyof Page]: Page[Name] extends (infer Item)[] ? 
 
 export type ItemOf<R> = ItemIn<ReplyOf<"GET", R>>;
 
-/** The ids may come from the address bar, and must not reach another route. */
+/** Fills in a pattern's ids. They are escaped, because one from the address bar could otherwise name another route. */
 export function path<Pattern extends Patterns<Method>>(pattern: Pattern, ...ids: Ids<Pattern>): Path<Pattern> {
   return filled(pattern, ids) as Path<Pattern>;
 }

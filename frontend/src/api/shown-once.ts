@@ -1,5 +1,5 @@
 import type { Api } from "./client.ts";
-import { hasStatus, isPassing } from "./errors.ts";
+import { hasStatus, isTransient } from "./errors.ts";
 import { path } from "./routes.ts";
 import { forgetWrites } from "./writes.ts";
 
@@ -40,7 +40,7 @@ export function secretMaker<Item extends { id: string }>(
   async function create(body: object): Promise<Item> {
     await revokeUnseen();
     const made = await post(body).catch((error) => {
-      if (isPassing(error)) unconfirmed = body;
+      if (isTransient(error)) unconfirmed = body;
       throw error;
     });
     if (made[secret]) return made;

@@ -16,12 +16,12 @@ export type {
   Event,
   EventDetail,
   Invitation,
-  InvitationLookupReply,
   Job,
   ListedDelivery,
   ListedEvent,
   Member,
   Metrics,
+  PortalSettings,
   PreviewReply,
   Project,
   Provider,
@@ -30,8 +30,11 @@ export type {
   RulePreviewReply,
   SecretReply,
   Session,
-  SignInReply,
   Source,
+  Tenant,
+  TenantAttempt,
+  TenantDelivery,
+  TenantEvent,
 } from "../../../lib/client/index.ts";
 
 export type SourceInput = Api.SourceUpdate;
@@ -46,3 +49,11 @@ export type QuarantinedDetail = Api.QuarantinedReply["quarantined_webhook"];
 export type Overview = Api.OverviewReply["overview"];
 export type TestAlert = Api.TestAlertReply["alert"];
 export type Organisation = Api.Session["organisations"][number];
+export type PortalSession = Api.TenantPortalSessionReply["portal_session"];
+export type Endpoint = Api.TenantEndpoint;
+export type EndpointInput = Api.TenantEndpointUpdate;
+export type TenantEventReply = Api.TenantEventDetailReply;
+export type TenantMetrics = Api.TenantMetricsReply["metrics"];
+export type Replay = Api.TenantReplay;
+export type EventType = Api.EventTypeEntry;
+export type EventTypeList = Api.TenantEventTypeList;

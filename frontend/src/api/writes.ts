@@ -40,8 +40,8 @@ export function isWriting(): boolean {
 }
 
 /**
- * Ends an action whose outcome is known, so that doing it again is new work. After a success, unanswered writes to
- * other routes are forgotten too: a second Pause is no repeat of the first if a Resume came between them.
+ * Forgets the keys of an action whose outcome is known, so that doing it again counts as a new request. A success also
+ * forgets unanswered writes to other routes: after Pause (reply lost) and Resume, the next Pause must really pause.
  */
 export function forgetWrites({ succeeded }: { succeeded: boolean }): void {
   const answered = new Set([...writes.values()].flatMap(({ route, isAnswered }) => (isAnswered ? route : [])));

@@ -1,5 +1,5 @@
 import { createContext, use } from "react";
-import type { Endpoint } from "../api/tenant-types.ts";
+import type { Endpoint } from "../api/types.ts";
 
 export const CanWrite = createContext(false);
 

@@ -1,6 +1,6 @@
 import { ChevronLeft } from "lucide-react";
 import { type ComponentProps, type ReactNode, useEffect, useRef, useState } from "react";
-import type { Tenant } from "../api/tenant-types.ts";
+import type { Tenant } from "../api/types.ts";
 import { Badge } from "../ui/badge.tsx";
 import { useCanEdit } from "./access.ts";
 import { BRAND, go, hrefOf, type Place, usePlace } from "./link.ts";
@@ -11,7 +11,7 @@ const TABS: [label: string, to: Place["view"], ...within: Place["view"][]][] = [
   ["Event types", "types"],
 ];
 
-/** Without an `account`, there is nowhere to go. */
+/** The portal's header and tabs. Without an `account`, as for an expired link, it shows no tabs. */
 export function Frame({ account, children }: { account?: Tenant; children: ReactNode }): ReactNode {
   const canEdit = useCanEdit();
   const [hasLogo, setHasLogo] = useState(Boolean(BRAND.logo));

@@ -27,7 +27,7 @@ const ENDINGS = {
   incomplete: "This link is incomplete",
 };
 
-/** Stands before every screen. The shared cache reads the session again whenever a call is refused. */
+/** Checks the link before any screen is shown. `api/cache.ts` has the check repeated whenever a call is refused. */
 export function Gate(): ReactNode {
   return /^[!-~]+$/.test(LINK.token ?? "") && LINK.tenant ? <Session /> : <Ended reason="incomplete" />;
 }

@@ -3,7 +3,7 @@ import type { UseQueryResult } from "@tanstack/react-query";
 import { useApi } from "../api/context.ts";
 import { useList, useRead, useScoped } from "../api/reads.ts";
 import { tenantPath } from "../api/routes.ts";
-import type { Endpoint, EventTypeList, TenantDelivery, TenantEventReply, TenantMetrics } from "../api/tenant-types.ts";
+import type { Endpoint, EventTypeList, TenantDelivery, TenantEventReply, TenantMetrics } from "../api/types.ts";
 
 export type Catalogue = Omit<EventTypeList, "next_cursor">;
 

@@ -1,9 +1,7 @@
 /** Statuses in a tenant's words. */
 import type { ReactNode } from "react";
-import type { Endpoint, TenantDelivery, TenantEvent } from "../api/tenant-types.ts";
-import { Badge, type Tone } from "../ui/badge.tsx";
-
-type Look = [label: string, tone: Tone];
+import type { Endpoint, TenantDelivery, TenantEvent } from "../api/types.ts";
+import { type Look, StatusBadge } from "../ui/badge.tsx";
 
 export const EVENT_LOOKS: Record<TenantEvent["status"], Look> = {
   delivered: ["Delivered", "good"],
@@ -23,28 +21,29 @@ const DELIVERY_LOOKS: Record<TenantDelivery["status"], Look> = {
   cancelled: ["Cancelled", "neutral"],
 };
 
-function badge([label, tone]: Look): ReactNode {
-  return <Badge tone={tone}>{label}</Badge>;
-}
+const RETRYING: Look = ["Retrying", "warn"];
 
 function isRetrying({ status, attempts, next_attempt_at }: TenantDelivery): boolean {
   return status === "pending" && attempts > 0 && next_attempt_at !== null;
 }
 
 export function DeliveryStatus({ delivery }: { delivery: TenantDelivery }): ReactNode {
-  return badge(isRetrying(delivery) ? ["Retrying", "warn"] : DELIVERY_LOOKS[delivery.status]);
+  return <StatusBadge look={isRetrying(delivery) ? RETRYING : DELIVERY_LOOKS[delivery.status]} />;
 }
 
 export function EventStatus({ event }: { event: TenantEvent }): ReactNode {
-  return badge(event.deliveries.some(isRetrying) ? ["Retrying", "warn"] : EVENT_LOOKS[event.status]);
+  return <StatusBadge look={event.deliveries.some(isRetrying) ? RETRYING : EVENT_LOOKS[event.status]} />;
 }
 
 export function EndpointStatus({ endpoint }: { endpoint: Endpoint }): ReactNode {
-  const { status, stopped_by, unhealthy_since } = endpoint;
-  if (status === "disabled") return badge(["Disabled", "neutral"]);
-  if (stopped_by === "failures") return badge(["Paused after failures", "bad"]);
-  if (status === "paused") return badge(["Paused", "warn"]);
-  return badge(unhealthy_since ? ["Failing", "bad"] : ["Active", "good"]);
+  return <StatusBadge look={lookOf(endpoint)} />;
+}
+
+function lookOf({ status, stopped_by, unhealthy_since }: Endpoint): Look {
+  if (status === "disabled") return ["Disabled", "neutral"];
+  if (stopped_by === "failures") return ["Paused after failures", "bad"];
+  if (status === "paused") return ["Paused", "warn"];
+  return unhealthy_since ? ["Failing", "bad"] : ["Active", "good"];
 }
 
 /** An endpoint that the application manages may not show its address. */

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from "react";
-import type { TenantMetrics } from "../api/tenant-types.ts";
+import type { TenantMetrics } from "../api/types.ts";
 import { percent } from "../text/units.ts";
 import { Segments } from "../ui/choices.tsx";
 import { Section } from "../ui/section.tsx";

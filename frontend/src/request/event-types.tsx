@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { EventType } from "../api/tenant-types.ts";
+import type { EventType } from "../api/types.ts";
 import { Disclosure } from "../ui/disclosure.tsx";
 import { Searchable } from "../ui/searchable.tsx";
 import { VisibleBody } from "./body.tsx";

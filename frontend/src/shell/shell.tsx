@@ -2,7 +2,7 @@ import { Outlet, useLocation } from "@tanstack/react-router";
 import { Menu, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Button } from "../ui/button.tsx";
-import { Logo } from "../ui/doorway.tsx";
+import { Logo } from "../ui/standalone-page.tsx";
 import { useWorkspace } from "../workspace/workspace.ts";
 import { Account } from "./account.tsx";
 import { Jobs } from "./jobs.tsx";

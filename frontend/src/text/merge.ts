@@ -1,5 +1,5 @@
 /** Brings someone else's saved changes into a form that has typing in it. */
-import { isJson } from "./rules/read.ts";
+import { isWrittenAsJson } from "./rules/read.ts";
 
 type Values = Record<string, string>;
 
@@ -31,7 +31,7 @@ function mergeField(base: string, mine: string, theirs: string, isList: boolean)
   if (mine === base) return { text: theirs, clashes: false };
   if (theirs === base || theirs === mine) return { text: mine, clashes: false };
   // A rule can also be JSON, whose lines mean nothing apart.
-  if (!isList || [base, mine, theirs].some(isJson)) return { text: mine, clashes: true };
+  if (!isList || [base, mine, theirs].some(isWrittenAsJson)) return { text: mine, clashes: true };
   const { values, changes } = merge(byName(base), byName(mine), byName(theirs));
   return {
     text: Object.values(values).filter(Boolean).join("\n"),

@@ -5,7 +5,7 @@ export type End = "start" | "end";
 
 const NAMES_ITS_ZONE = /\d(:\d\d|\s?[ap]\.?m).*(z|utc|gmt|[ +-]\d\d?(:?\d\d)?)$/i;
 
-/** What is left out of a time, because a filter covers the whole of the day, minute or second that it names. */
+/** Endings that need not be shown: a filter that names a day or a minute covers it from its first to its last moment. */
 const IMPLIED = {
   start: { seconds: /:00\.000$/, time: /T00:00$/ },
   end: { seconds: /:59\.999$/, time: /T23:59$/ },

@@ -1,6 +1,5 @@
-import { fieldError } from "../api/errors.ts";
-
 /** Reads what people type into a form. Each reader names `field` when it refuses. */
+import { fieldError } from "../api/errors.ts";
 
 type Pairs = Record<string, string>;
 

@@ -10,6 +10,13 @@ export const TONES = {
 
 export type Tone = keyof typeof TONES;
 
+/** How one status is shown. */
+export type Look = readonly [label: string, tone: Tone];
+
+export function StatusBadge({ look: [label, tone] }: { look: Look }): ReactNode {
+  return <Badge tone={tone}>{label}</Badge>;
+}
+
 export function Badge({ tone = "neutral", children }: { tone?: Tone; children: ReactNode }): ReactNode {
   return (
     <span

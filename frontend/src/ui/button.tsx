@@ -10,7 +10,7 @@ const KINDS = {
 
 export interface ButtonProps extends Omit<ComponentProps<"button">, "className"> {
   kind?: keyof typeof KINDS;
-  /** Given, true or false, for a button that acts. */
+  /** Set it, even to false, on every button that changes something. That turns on the guard against double clicks. */
   busy?: boolean;
 }
 
@@ -20,8 +20,8 @@ export function buttonStyle(kind: keyof typeof KINDS = "plain"): string {
 }
 
 /**
- * A busy button ignores clicks but is not disabled, which would throw the keyboard's focus off it. One that acts also
- * ignores the second click of a double click, which may have been aimed at the button that stood there before it.
+ * A busy button ignores clicks. It is not disabled, because it would then lose the keyboard's focus. A button with
+ * `busy` set also ignores the second click of a double click: if Pause has just become Resume, it must not resume.
  */
 export function Button({ kind, busy, children, onClick, ...rest }: ButtonProps): ReactNode {
   return (

@@ -31,7 +31,7 @@ export function Dialog({ title, close, isWide, children }: DialogProps): ReactNo
     return () => document.removeEventListener("keydown", onKey);
   }, []);
 
-  // Outside its opener, which may be in a form or a table cell.
+  // Drawn at the end of the body, because the button that opens it may be inside a form or a table cell.
   return createPortal(
     <dialog
       ref={ref}

@@ -54,7 +54,7 @@ interface LoadedProps<Data> extends Pick<DialogProps, "title" | "close"> {
   children(data: Data): ReactNode;
 }
 
-/** Stands in for the dialog that `children` draws, until what it starts from has been read. */
+/** A dialog with a spinner, which gives way to the dialog that `children` draws once `query` has its data. */
 export function LoadedDialog<Data>({ query, children, ...dialog }: LoadedProps<Data>): ReactNode {
   if (query.data !== undefined) return children(query.data);
   return (

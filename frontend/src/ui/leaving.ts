@@ -14,7 +14,7 @@ export async function mayDiscard(isDirty: boolean | undefined): Promise<boolean>
 
 /** Covers links, the browser's Back, a reload and closing the tab. */
 export function useLeaveGuard(action: Action, isDirty = false): void {
-  // Between and after its writes, it is the action itself that moves on.
+  // A running action blocks navigation only during a write, so that it can itself navigate once it has saved.
   const blocks = useEffectEvent(async () => (action.isRunning() ? isWriting() : !(await mayDiscard(isDirty))));
   const blocksUnload = useEffectEvent(() => (action.isRunning() ? isWriting() : isDirty));
   useEffect(() => history.block({ blockerFn: () => blocks(), enableBeforeUnload: () => blocksUnload() }), []);

@@ -59,7 +59,7 @@ interface DetailProps<Data> extends Frame {
   children(data: Data, frame: Frame): ReactNode;
 }
 
-/** A page about one record. It stands under a general title until `children` can draw it with the record's own. */
+/** A page about one record. It shows `title` and a spinner until the record is read, and then what `children` draws. */
 export function DetailPage<Data>({ query, children, ...frame }: DetailProps<Data>): ReactNode {
   const failure = query.error && <Failure error={query.error} retry={query.refetch} />;
   const { data } = query;

@@ -36,7 +36,7 @@ export function Picker<K extends Kind>({
     return text === undefined ? [] : [[record.id, text]];
   });
   const isUnlisted = select.value !== "" && !options.some(([id]) => id === select.value);
-  // Read alongside the list, so that a choice from beyond its first page costs no further round trip.
+  // Read alongside the list, so that a choice from beyond its first page costs no further round intent.
   const chosenName = useName(kind, select.value);
 
   function note(): ReactNode {

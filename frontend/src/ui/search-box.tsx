@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from "react";
+import { useDebounced } from "./debounced.ts";
 import { Input } from "./fields.tsx";
-import { useSettled } from "./settled.ts";
 
 export interface SearchBox {
   /** What to search for. It follows the typing once that pauses. */
@@ -12,7 +12,7 @@ export interface SearchBox {
 
 export function useSearchBox(label: string): SearchBox {
   const [typed, setTyped] = useState<string>();
-  const text = useSettled(typed?.trim() ?? "");
+  const text = useDebounced(typed?.trim() ?? "");
   return {
     text,
     isUsed: typed !== undefined,

@@ -2,7 +2,7 @@ import type { UseQueryResult } from "@tanstack/react-query";
 import { LoaderCircle, type LucideIcon } from "lucide-react";
 import { type ReactNode, use } from "react";
 import { ApiContext } from "../api/context.ts";
-import { hasStatus, isPassing } from "../api/errors.ts";
+import { hasStatus, isTransient } from "../api/errors.ts";
 import { Button } from "./button.tsx";
 import { Notice } from "./notice.tsx";
 
@@ -23,7 +23,7 @@ export function Failure({ error, retry }: { error: Error; retry(): unknown }): R
       tone={isGone ? "neutral" : "bad"}
       role="alert"
       title={error.message}
-      action={isPassing(error) && <Button onClick={() => retry()}>Try again</Button>}
+      action={isTransient(error) && <Button onClick={() => retry()}>Try again</Button>}
     >
       {isGone &&
         (isInPortal

@@ -43,7 +43,7 @@ export function tickColumn<Row extends { id: string }>(ticks: Ticks | undefined,
   return [{ header: "Ticked", heading: box("Tick all rows", all), cell: ({ id }) => box(`Tick ${id}`, [id]) }];
 }
 
-/** At the foot of the window, so that its coming moves no row from under the pointer. */
+/** Sticks to the bottom of the window. Above the table, it would push the rows down as soon as one was ticked. */
 export function TickedBar({ ticks, noun, children }: { ticks: Ticks; noun: string; children: ReactNode }): ReactNode {
   if (ticks.ids.length === 0) return null;
   return (

@@ -7,21 +7,23 @@ import type { Session } from "../api/types.ts";
 import { Shell } from "../shell/shell.tsx";
 import { ActionButton } from "../ui/action-button.tsx";
 import { buttonStyle } from "../ui/button.tsx";
-import { Doorway } from "../ui/doorway.tsx";
+import { StandalonePage } from "../ui/standalone-page.tsx";
 import { Failure, Loading } from "../ui/states.tsx";
-import { findPlace } from "./place.ts";
+import { chooseProject } from "./choose-project.ts";
 import { signOut, useSession } from "./session.ts";
 import { forgetSignIn } from "./sign-in-memory.ts";
 import { WorkspaceContext } from "./workspace.ts";
 
 const LAST_PROJECT = "hookrail.project";
 
-/** Stands before every screen that needs a session. */
+/** Wraps every screen that needs a session, and sends whoever has none to the sign-in page. */
 export function Gate(): ReactNode {
   const { data, error, refetch } = useSession();
   if (hasStatus(error, 401)) return <ToSignIn />;
   if (data) return <SignedIn session={data.session} />;
-  return <Doorway title="Hookrail">{error ? <Failure error={error} retry={refetch} /> : <Loading />}</Doorway>;
+  return (
+    <StandalonePage title="Hookrail">{error ? <Failure error={error} retry={refetch} /> : <Loading />}</StandalonePage>
+  );
 }
 
 function ToSignIn(): ReactNode {
@@ -36,8 +38,8 @@ function ToSignIn(): ReactNode {
 function SignedIn({ session }: { session: Session }): ReactNode {
   const named = useSearch({ strict: false }).project;
   const navigate = useNavigate();
-  const place = findPlace(session, named, localStorage.getItem(LAST_PROJECT));
-  const projectId = place?.project?.id;
+  const current = chooseProject(session, named, localStorage.getItem(LAST_PROJECT));
+  const projectId = current?.project?.id;
 
   useEffect(forgetSignIn, []);
 
@@ -49,13 +51,13 @@ function SignedIn({ session }: { session: Session }): ReactNode {
       void navigate({ to: ".", search: (search) => ({ ...search, project: projectId }), hash: true, replace: true });
   }, [named, projectId, navigate]);
 
-  if (!place) return <Nowhere belongs={session.organisations.length > 0} />;
+  if (!current) return <NoAccess belongs={session.organisations.length > 0} />;
   const workspace = {
-    ...place,
+    ...current,
     session,
-    api: new Api({ organisationId: place.organisation.id, projectId, role: place.project?.role }),
-    canEdit: place.project?.role === "editor",
-    isAdmin: place.organisation.role !== "member",
+    api: new Api({ organisationId: current.organisation.id, projectId, role: current.project?.role }),
+    canEdit: current.project?.role === "editor",
+    isAdmin: current.organisation.role !== "member",
   };
   return (
     <WorkspaceContext value={workspace}>
@@ -66,9 +68,9 @@ function SignedIn({ session }: { session: Session }): ReactNode {
   );
 }
 
-function Nowhere({ belongs }: { belongs: boolean }): ReactNode {
+function NoAccess({ belongs }: { belongs: boolean }): ReactNode {
   return (
-    <Doorway title={belongs ? "This project is out of your reach" : "You belong to no organisation"}>
+    <StandalonePage title={belongs ? "This project is out of your reach" : "You belong to no organisation"}>
       <p className="text-muted">
         {belongs ? "It was deleted, or you have not been granted it. Ask an admin." : "Ask an admin for an invitation."}
       </p>
@@ -78,6 +80,6 @@ function Nowhere({ belongs }: { belongs: boolean }): ReactNode {
         </a>
       )}
       <ActionButton run={signOut}>Sign out</ActionButton>
-    </Doorway>
+    </StandalonePage>
   );
 }

@@ -39,7 +39,10 @@ function rightsOf({ user, organisations }: Session): string {
   return [user.id, ...places.map(({ id, role }) => `${id} ${role}`)].join();
 }
 
-/** Loads a page afresh, so that nothing of the old identity stays. It never settles, so this page reads no more. */
+/**
+ * Loads a new page, which clears all that was cached for the old user or organisation. The promise never settles, so
+ * the action that called this does not go on to refresh the old page.
+ */
 export function startOver(url: string): Promise<never> {
   location.assign(url);
   return new Promise(() => {});

@@ -1,20 +1,20 @@
-/** What someone set out to do, kept in the browser while they sign in. */
+/** The page or the invitation that someone was opening, kept in the browser while they sign in. */
 import { landingPath } from "../../../functions/core/team/landing-path.ts";
 
 /** The parameters of `/auth/github`. */
-export type Trip = Partial<Record<"next" | "invite" | "link", string>>;
+export type SignInIntent = Partial<Record<"next" | "invite" | "link", string>>;
 
-const TRIP = "hookrail.trip";
+const INTENT = "hookrail.intent";
 const WANTED_PAGE = "hookrail.wanted_page";
 const WANTED_FOR_MS = 3_600_000;
 
 /** Kept for this tab alone. The server's copy ends after 30 minutes, or when another tab signs in. */
-export function rememberTrip(trip: Trip): void {
-  sessionStorage.setItem(TRIP, JSON.stringify(trip));
+export function rememberIntent(intent: SignInIntent): void {
+  sessionStorage.setItem(INTENT, JSON.stringify(intent));
 }
 
-export function lastTrip(): Trip {
-  return JSON.parse(sessionStorage.getItem(TRIP) ?? "{}");
+export function lastIntent(): SignInIntent {
+  return JSON.parse(sessionStorage.getItem(INTENT) ?? "{}");
 }
 
 /** Kept for all tabs, because a one-time link usually opens in a new one. */
@@ -28,6 +28,6 @@ export function wantedPage(): string {
 }
 
 export function forgetSignIn(): void {
-  sessionStorage.removeItem(TRIP);
+  sessionStorage.removeItem(INTENT);
   localStorage.removeItem(WANTED_PAGE);
 }

@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { useApi } from "../../api/context.ts";
 import { useRead } from "../../api/reads.ts";
 import { tenantPath } from "../../api/routes.ts";
-import type { Endpoint } from "../../api/tenant-types.ts";
+import type { Endpoint } from "../../api/types.ts";
 import { ActionButton, ConfirmButton } from "../../ui/action-button.tsx";
 import { buttonStyle } from "../../ui/button.tsx";
 import { Fact, Facts } from "../../ui/facts.tsx";

@@ -1,6 +1,6 @@
 import { ChevronRight, Plus, Webhook } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Endpoint } from "../../api/tenant-types.ts";
+import type { Endpoint } from "../../api/types.ts";
 import { buttonStyle } from "../../ui/button.tsx";
 import { Empty, Loaded } from "../../ui/states.tsx";
 import { useCanEdit } from "../access.ts";

@@ -5,7 +5,7 @@ import { changes } from "../../api/draft.ts";
 import { useEdit, useFresh } from "../../api/edit.ts";
 import { fieldError } from "../../api/errors.ts";
 import { tenantPath } from "../../api/routes.ts";
-import type { Endpoint, EndpointInput } from "../../api/tenant-types.ts";
+import type { Endpoint, EndpointInput } from "../../api/types.ts";
 import { headerLines, readHeaders, readWords } from "../../text/typed.ts";
 import { buttonStyle } from "../../ui/button.tsx";
 import { ChoiceCards } from "../../ui/choices.tsx";

@@ -6,7 +6,7 @@ import { useDraft } from "../../api/draft.ts";
 import { fieldError } from "../../api/errors.ts";
 import { useRead } from "../../api/reads.ts";
 import { tenantPath } from "../../api/routes.ts";
-import type { Endpoint, Replay, TenantDelivery } from "../../api/tenant-types.ts";
+import type { Endpoint, Replay, TenantDelivery } from "../../api/types.ts";
 import { timeForAddress } from "../../text/time-filter.ts";
 import { count } from "../../text/units.ts";
 import { DialogButton } from "../../ui/action-button.tsx";

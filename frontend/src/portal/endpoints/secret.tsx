@@ -7,8 +7,8 @@ import { Segments } from "../../ui/choices.tsx";
 import { Code } from "../../ui/code.tsx";
 import { CopyButton } from "../../ui/copy.tsx";
 import { Disclosure } from "../../ui/disclosure.tsx";
-import { Select } from "../../ui/fields.tsx";
 import { FormDialog } from "../../ui/form-dialog.tsx";
+import { GracePeriod } from "../../ui/grace-period.tsx";
 import { RevealableSecret } from "../../ui/signing-secret.tsx";
 import { SNIPPETS } from "./snippets.ts";
 
@@ -43,16 +43,7 @@ function Rotation({ rotate, close }: { rotate(body: object): Promise<void>; clos
       <p className="text-muted">
         While both secrets work, each request is signed with both, so you can switch without missing one.
       </p>
-      <Select
-        {...draft.bind("grace_seconds")}
-        label="The old secret stops working"
-        options={[
-          ["0", "Now"],
-          ["3600", "In an hour"],
-          ["86400", "In 24 hours"],
-          ["604800", "In 7 days"],
-        ]}
-      />
+      <GracePeriod {...draft.bind("grace_seconds")} of="secret" />
     </FormDialog>
   );
 }

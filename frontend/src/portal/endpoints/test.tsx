@@ -4,7 +4,7 @@ import { matchesType } from "../../../../functions/core/message/type-pattern.ts"
 import { useApi } from "../../api/context.ts";
 import { useDraft } from "../../api/draft.ts";
 import { tenantPath } from "../../api/routes.ts";
-import type { Endpoint, EventType } from "../../api/tenant-types.ts";
+import type { Endpoint, EventType } from "../../api/types.ts";
 import { Samples } from "../../request/event-types.tsx";
 import { DialogButton } from "../../ui/action-button.tsx";
 import { Dialog, DialogEnd } from "../../ui/dialog.tsx";

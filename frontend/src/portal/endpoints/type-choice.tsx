@@ -1,7 +1,7 @@
 import { Fragment, type ReactNode, useState } from "react";
 import { matchesType } from "../../../../functions/core/message/type-pattern.ts";
 import type { Binding } from "../../api/draft.ts";
-import type { EventType } from "../../api/tenant-types.ts";
+import type { EventType } from "../../api/types.ts";
 import { Samples, searchTextOf } from "../../request/event-types.tsx";
 import { readWords } from "../../text/typed.ts";
 import { Button } from "../../ui/button.tsx";

@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { useApi } from "../../api/context.ts";
 import { useScoped } from "../../api/reads.ts";
 import { tenantPath } from "../../api/routes.ts";
-import type { Endpoint, TenantAttempt, TenantDelivery } from "../../api/tenant-types.ts";
+import type { Endpoint, TenantAttempt, TenantDelivery } from "../../api/types.ts";
 import { VisibleBody } from "../../request/body.tsx";
 import { HeaderList } from "../../request/headers.tsx";
 import { milliseconds } from "../../text/units.ts";
@@ -17,7 +17,7 @@ import { PlaceLink } from "../frame.tsx";
 import { addressOf, DeliveryStatus } from "../status.tsx";
 
 /** What went wrong when no answer came. */
-const SILENCES: Record<NonNullable<TenantAttempt["error_code"]>, string> = {
+const FAILURES: Record<NonNullable<TenantAttempt["error_code"]>, string> = {
   http_error: "Refused",
   timeout: "Timed out",
   dns_lookup_failed: "Host not found",
@@ -104,7 +104,7 @@ function Attempt({ attempt, isLatest }: { attempt: TenantAttempt; isLatest: bool
             {response_status
               ? `HTTP ${response_status}`
               : hasFailed
-                ? SILENCES[attempt.error_code ?? "other"]
+                ? FAILURES[attempt.error_code ?? "other"]
                 : "Delivered"}
           </Badge>
           {attempt.replay && <Badge>Replay</Badge>}

@@ -2,7 +2,7 @@ import { Inbox } from "lucide-react";
 import type { ReactNode } from "react";
 import { useDraft } from "../../api/draft.ts";
 import { usePages } from "../../api/pages.ts";
-import type { Endpoint, TenantEvent } from "../../api/tenant-types.ts";
+import type { Endpoint, TenantEvent } from "../../api/types.ts";
 import { FeedView } from "../../ui/feed-view.tsx";
 import { Select } from "../../ui/fields.tsx";
 import { Empty } from "../../ui/states.tsx";

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { TenantEvent } from "../../api/tenant-types.ts";
+import type { TenantEvent } from "../../api/types.ts";
 import { Badge } from "../../ui/badge.tsx";
 import { byId, Table } from "../../ui/table.tsx";
 import { Time } from "../../ui/time.tsx";

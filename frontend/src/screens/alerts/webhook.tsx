@@ -34,7 +34,7 @@ export function Webhook({ version }: { version: Version<AlertWebhook> }): ReactN
     setTest({ ...alert, url });
   }
 
-  /** Through the form, so that a refused URL is marked. A second submit button would take over the Enter key. */
+  /** Submits the form, so that a refused URL is marked. It is no submit button, because Enter would then press it. */
   function submitTest(event: MouseEvent<HTMLButtonElement>): void {
     wantsTest.current = true;
     event.currentTarget.form?.requestSubmit();

@@ -5,10 +5,10 @@ import type { AuditEvent } from "../../api/types.ts";
 import { Button } from "../../ui/button.tsx";
 import { FeedView, Liveness } from "../../ui/feed-view.tsx";
 import { Select } from "../../ui/fields.tsx";
+import { type Filters, TextFilter, TimeFilter, useFilters } from "../../ui/filters.tsx";
 import { Page } from "../../ui/page.tsx";
 import { Empty } from "../../ui/states.tsx";
 import { useWorkspace } from "../../workspace/workspace.ts";
-import { type Filters, TextFilter, TimeFilter, useFilters } from "../events/filters.tsx";
 import { AuditTable } from "./table.tsx";
 
 const FILTERS = ["project_id", "actor", "action", "resource_id", "from", "to"] as const;

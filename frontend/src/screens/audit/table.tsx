@@ -3,11 +3,11 @@ import { useList } from "../../api/reads.ts";
 import type { Kind } from "../../api/records.ts";
 import type { AuditEvent } from "../../api/types.ts";
 import { Badge } from "../../ui/badge.tsx";
+import type { Filters } from "../../ui/filters.tsx";
 import { RecordName } from "../../ui/record-name.tsx";
 import { byId, Table } from "../../ui/table.tsx";
 import { Time } from "../../ui/time.tsx";
 import { useWorkspace } from "../../workspace/workspace.ts";
-import type { Filters } from "../events/filters.tsx";
 
 const KINDS: Record<string, Kind | undefined> = { src_: "source", dst_: "destination", con_: "connection" };
 

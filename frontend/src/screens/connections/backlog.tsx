@@ -1,6 +1,7 @@
+import type { UseQueryResult } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import type { Api } from "../../api/client.ts";
-import { useScoped } from "../../api/reads.ts";
+import { type ReadOptions, useScoped } from "../../api/reads.ts";
 import { path } from "../../api/routes.ts";
 import type { Backlog } from "../../api/types.ts";
 import { count } from "../../text/units.ts";
@@ -14,12 +15,14 @@ export function backlogText(backlog: Backlog): string {
   return `${backlog.truncated ? "at least " : ""}${count(backlog.count, "unfinished delivery", "unfinished deliveries")}`;
 }
 
-/** For a question about an action that cancels them. */
-export function BacklogNow({ connectionId }: { connectionId: string }): ReactNode {
+export function useBacklog(id: string, options?: ReadOptions<Backlog>): UseQueryResult<Backlog> {
   const { api } = useWorkspace();
-  const { data, error } = useScoped(["backlog", connectionId], (signal) => readBacklog(api, connectionId, signal), {
-    keptFor: 0,
-  });
+  return useScoped(["backlog", id], (signal) => readBacklog(api, id, signal), { ...options, keptFor: 0 });
+}
+
+/** Counts the connection's unfinished deliveries, in a dialog that asks before it cancels them. */
+export function BacklogNow({ connectionId }: { connectionId: string }): ReactNode {
+  const { data, error } = useBacklog(connectionId);
   const unknown = error ? "Its unfinished deliveries could not be counted." : "Counting its unfinished deliveries…";
   return (
     <p role="status" className="mt-2 font-medium text-ink">

@@ -15,7 +15,7 @@ import { RecordName } from "../../ui/record-name.tsx";
 import { DestinationHold } from "../destinations/hold.tsx";
 import { RecentEvents } from "../events/event-table.tsx";
 import { BacklogNow } from "./backlog.tsx";
-import { BacklogNotice } from "./drain.tsx";
+import { BacklogNotice } from "./backlog-notice.tsx";
 import { HealthNotice, needsAttention } from "./health.tsx";
 import { Schedule } from "./schedule.tsx";
 import { ConnectionStatus, StatusButtons } from "./status.tsx";

@@ -9,7 +9,7 @@ import { RecordList } from "../../ui/record-list.tsx";
 import { Section } from "../../ui/section.tsx";
 import { Empty } from "../../ui/states.tsx";
 import { useWorkspace } from "../../workspace/workspace.ts";
-import { Flow } from "./flow.tsx";
+import { ConnectionMap } from "./map.tsx";
 
 type End = { source_id?: string; destination_id?: string };
 
@@ -29,7 +29,7 @@ export function Connections(): ReactNode {
           action={<ButtonLink to="/connections">Show all</ButtonLink>}
         />
       )}
-      <Picture
+      <ConnectionList
         filter={{ status, health }}
         empty={only ? <Empty icon={Workflow} title="There are none" /> : <NoConnections />}
       />
@@ -49,7 +49,7 @@ export function ConnectionsOf({
 }): ReactNode {
   return (
     <Section title="Connections" actions={canGrow && <NewButton end={end} />}>
-      <Picture filter={end} empty={<NoConnections action={whenNone} />} />
+      <ConnectionList filter={end} empty={<NoConnections action={whenNone} />} />
     </Section>
   );
 }
@@ -64,10 +64,10 @@ function NewButton({ end, kind }: { end?: End; kind?: "primary" }): ReactNode {
   );
 }
 
-function Picture({ filter, empty }: { filter: Query; empty: ReactNode }): ReactNode {
+function ConnectionList({ filter, empty }: { filter: Query; empty: ReactNode }): ReactNode {
   return (
     <RecordList kind="connection" filter={filter} every={30_000} empty={empty}>
-      {(connections) => <Flow connections={connections} />}
+      {(connections) => <ConnectionMap connections={connections} />}
     </RecordList>
   );
 }

@@ -6,13 +6,13 @@ import { useScoped } from "../../api/reads.ts";
 import { useRecord } from "../../api/records.ts";
 import { path } from "../../api/routes.ts";
 import type { RulePreviewReply as Preview } from "../../api/types.ts";
-import { isJson, readRule } from "../../text/rules/read.ts";
+import { isWrittenAsJson, readRule } from "../../text/rules/read.ts";
 import { ruleJson, ruleLines } from "../../text/rules/write.ts";
 import { readWords } from "../../text/typed.ts";
 import { Badge } from "../../ui/badge.tsx";
 import { Button } from "../../ui/button.tsx";
+import { useDebounced } from "../../ui/debounced.ts";
 import { Disclosure } from "../../ui/disclosure.tsx";
-import { useSettled } from "../../ui/settled.ts";
 import { Failure, Loading } from "../../ui/states.tsx";
 import { Time } from "../../ui/time.tsx";
 import { useWorkspace } from "../../workspace/workspace.ts";
@@ -37,7 +37,7 @@ export function RuleEditor({ draft }: { draft: Draft<Values> }): ReactNode {
   const { source_id: sourceId, routing_rule: text, event_types: types, tenant } = draft.values;
   const { rule } = readRule(text);
   const asked = JSON.stringify({ routing_rule: rule, event_types: readWords(types), tenant: tenant.trim() || null });
-  const isCurrent = useSettled(asked, RULE_PAUSE_MS) === asked;
+  const isCurrent = useDebounced(asked, RULE_PAUSE_MS) === asked;
   const canTry = Boolean(useRecord("source", sourceId).data) && rule !== undefined;
   const { data, error, isPlaceholderData, refetch } = useScoped(
     ["rule preview", sourceId, asked],
@@ -46,14 +46,14 @@ export function RuleEditor({ draft }: { draft: Draft<Values> }): ReactNode {
   );
   const refusals = error instanceof ApiError ? error.fields : {};
   const isBesideField = Object.keys(refusals).some((name) => name.startsWith("routing_rule"));
-  const other = rule && (isJson(text) ? ruleLines(rule) : ruleJson(rule));
+  const other = rule && (isWrittenAsJson(text) ? ruleLines(rule) : ruleJson(rule));
 
   return (
     <>
       <RuleField {...draft.bind("routing_rule")} label="Conditions" refusals={refusals} />
       <div className="flex flex-wrap items-center gap-x-3 gap-y-1">
         <Button disabled={other === undefined} onClick={() => draft.set({ routing_rule: other })}>
-          {isJson(text) ? "Edit as lines" : "Edit as JSON"}
+          {isWrittenAsJson(text) ? "Edit as lines" : "Edit as JSON"}
         </Button>
         {rule && other === undefined && <p className="text-muted text-xs">Only JSON can say this rule exactly.</p>}
       </div>

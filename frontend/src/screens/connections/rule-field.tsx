@@ -1,9 +1,9 @@
 import { type ReactNode, use } from "react";
 import type { Binding } from "../../api/draft.ts";
 import { readRule, withLineNumbers } from "../../text/rules/read.ts";
+import { useDebounced } from "../../ui/debounced.ts";
 import { FieldNotes } from "../../ui/field-notes.tsx";
 import { TextArea } from "../../ui/fields.tsx";
-import { useSettled } from "../../ui/settled.ts";
 
 /** Long enough that a line which is still being typed is not called a mistake. */
 export const RULE_PAUSE_MS = 500;
@@ -18,7 +18,7 @@ interface Props extends Binding {
 export function RuleField({ refusals, ...field }: Props): ReactNode {
   const { name, value } = field;
   const notes = use(FieldNotes);
-  const isSettled = useSettled(value, RULE_PAUSE_MS) === value;
+  const isSettled = useDebounced(value, RULE_PAUSE_MS) === value;
   const problem =
     withLineNumbers(name, value, { ...refusals, ...notes.problems }) ??
     (isSettled ? readRule(value).problem : undefined);

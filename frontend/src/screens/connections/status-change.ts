@@ -10,7 +10,7 @@ const CHANGES = {
   disable: ["PATCH", "", { status: "disabled" }],
 } as const;
 
-/** `shown` may be out of date. A click on it must not undo a colleague's pause or disable that it does not show. */
+/** `shown` is the connection as the page has it. If a colleague has paused or disabled it since, that is not undone. */
 export async function changeStatus(api: Api, shown: Connection, change: keyof typeof CHANGES): Promise<void> {
   const version = await api.version<Connection>(path("/connections/{id}", shown.id), "connection");
   const { status, paused_reason: reason } = version.record;

@@ -4,7 +4,7 @@ import { useMutation } from "@tanstack/react-query";
 import { Play } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { ApiError } from "../../api/errors.ts";
-import { GLANCE } from "../../api/feed.ts";
+import { RECENT_ONLY } from "../../api/feed.ts";
 import { useRead } from "../../api/reads.ts";
 import { path } from "../../api/routes.ts";
 import type { ListedEvent, PreviewReply } from "../../api/types.ts";
@@ -34,7 +34,7 @@ interface Props {
 export function TransformPreview({ connectionId, sourceId, code, env }: Props): ReactNode {
   const { api } = useWorkspace();
   const recent = useRead("/events", {
-    query: { source_id: sourceId, limit: "20", ...GLANCE },
+    query: { source_id: sourceId, limit: "20", ...RECENT_ONLY },
   });
   const [chosen, choose] = useState<string>();
   const [own, setOwn] = useState({ target: "/", type: "", headers: "", body: "{}" });

@@ -11,7 +11,7 @@ export function Health({ overview, metrics }: { overview: Overview; metrics?: Me
   const { failing, paused, truncated } = overview;
   const listed = overview.troubled.filter(needsAttention).slice(0, MAX_NOTICES);
   const atLeast = truncated ? "at least " : "";
-  // A connection is marked only after several failures in a row, so no mark is no proof that all is well.
+  // A connection counts as failing only after several failures in a row, so the metrics must show no failure either.
   const isAllWell = failing === 0 && !truncated && metrics?.failed === 0 && metrics.delivered > 0;
   return (
     <>

@@ -5,6 +5,7 @@ import type { EventFilters, ListedDelivery } from "../../api/types.ts";
 import { count } from "../../text/units.ts";
 import { FeedView, Liveness } from "../../ui/feed-view.tsx";
 import { type Option, Select } from "../../ui/fields.tsx";
+import { type Filters, TimeFilter, useFilters } from "../../ui/filters.tsx";
 import { Page } from "../../ui/page.tsx";
 import { Picker } from "../../ui/picker.tsx";
 import { RecordName } from "../../ui/record-name.tsx";
@@ -15,7 +16,6 @@ import { Wrapped } from "../../ui/wrapped.tsx";
 import { useWorkspace } from "../../workspace/workspace.ts";
 import { RetryAllButton } from "../events/bulk.tsx";
 import { EventLink } from "../events/event-table.tsx";
-import { type Filters, TimeFilter, useFilters } from "../events/filters.tsx";
 import { DeliveryStatus, destinationName } from "../events/status.tsx";
 
 export const DELIVERY_FILTERS = ["outcome", "on_connection", "sent_to", "from", "to"] as const;

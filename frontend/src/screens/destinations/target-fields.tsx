@@ -49,7 +49,7 @@ const LOGINS = [
   ["keys", "Access keys", "Of an IAM user or an emulator"],
 ] as const;
 
-/** Also serves an HTTP destination that signs its requests, which can be granted nothing. */
+/** Also used by an HTTP destination with SigV4. That has no "Granted" choice, because operators grant only ARNs. */
 export function AwsLoginFields({ draft }: Props): ReactNode {
   const { login, type } = draft.values;
   const hasTarget = isTarget(type);

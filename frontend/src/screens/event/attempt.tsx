@@ -26,7 +26,7 @@ const FAILURES: Record<NonNullable<Attempt["error_code"]>, string> = {
   too_large: "Too large",
 };
 
-/** The services that answer with a receipt or an error's name, and what travels to each beside the body. */
+/** For each AWS service that is not sent an HTTP request, what it calls the headers. Kinesis is sent none. */
 const LABELS: Partial<Record<Destination["type"], string>> = {
   sqs: "Attributes sent",
   sns: "Attributes sent",

@@ -100,9 +100,9 @@ interface CardProps {
 function Card({ event, row, known, attempts }: CardProps): ReactNode {
   const lookUp = useRecord("connection", known ? undefined : row.connectionId);
   function card(connection: Connection | null): ReactNode {
-    const pairing = { event, connection: connection ?? undefined };
-    if ("reason" in row) return <AbsenceCard {...pairing} {...row} />;
-    return <DeliveryCard {...pairing} delivery={row.delivery} attempts={attempts} />;
+    const ends = { event, connection: connection ?? undefined };
+    if ("reason" in row) return <AbsenceCard {...ends} {...row} />;
+    return <DeliveryCard {...ends} delivery={row.delivery} attempts={attempts} />;
   }
   return known ? card(known) : <Loaded query={lookUp}>{card}</Loaded>;
 }

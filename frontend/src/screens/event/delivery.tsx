@@ -8,8 +8,7 @@ import { Countdown, Time } from "../../ui/time.tsx";
 import { DeliveryStatus, destinationName } from "../events/status.tsx";
 import type { Absence } from "./absences.ts";
 import { AttemptRow } from "./attempt.tsx";
-import { CancelButton } from "./ending.tsx";
-import { type Pairing, ReplayButton, RetryButton } from "./resend.tsx";
+import { CancelButton, type DeliveryEnds, ReplayButton, RetryButton } from "./delivery-actions.tsx";
 
 const CANCELLED: Record<NonNullable<Delivery["cancel_reason"]>, string> = {
   disabled: "The connection was disabled before it finished.",
@@ -29,9 +28,9 @@ const PAUSED: Record<NonNullable<Connection["paused_reason"]>, string> = {
 export function DeliveryCard({
   delivery,
   attempts,
-  ...pairing
-}: Pairing & { delivery: Delivery; attempts: Attempt[] }): ReactNode {
-  const { event, connection } = pairing;
+  ...ends
+}: DeliveryEnds & { delivery: Delivery; attempts: Attempt[] }): ReactNode {
+  const { event, connection } = ends;
   const canReplay = delivery.status === "succeeded" || delivery.status === "cancelled";
   const { destination_id: wentTo } = delivery;
   const name = destinationName(delivery);
@@ -44,7 +43,7 @@ export function DeliveryCard({
         action={
           <div className="flex flex-wrap justify-end gap-2 empty:hidden">
             <CancelButton event={event} delivery={delivery} />
-            {canReplay ? <ReplayButton {...pairing} /> : delivery.retryable && <RetryButton {...pairing} />}
+            {canReplay ? <ReplayButton {...ends} /> : delivery.retryable && <RetryButton {...ends} />}
           </div>
         }
       >
@@ -72,15 +71,15 @@ export function DeliveryCard({
   );
 }
 
-export function AbsenceCard({ connectionId, reason, ...pairing }: Pairing & Absence): ReactNode {
-  const name = pairing.connection?.destination_name ?? deletedName("connection", connectionId);
+export function AbsenceCard({ connectionId, reason, ...ends }: DeliveryEnds & Absence): ReactNode {
+  const name = ends.connection?.destination_name ?? deletedName("connection", connectionId);
   return (
     <article aria-label={name} className="panel">
       <Heading
         name={name}
-        connection={pairing.connection}
+        connection={ends.connection}
         badge={<Badge>Not sent</Badge>}
-        action={<ReplayButton {...pairing} />}
+        action={<ReplayButton {...ends} />}
       >
         {reason}
       </Heading>

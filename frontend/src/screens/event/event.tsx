@@ -2,16 +2,16 @@ import type { ReactNode } from "react";
 import { CopyAsCurl } from "../../request/copy-as-curl.tsx";
 import { Origin } from "../../request/origin.tsx";
 import { RequestView } from "../../request/request.tsx";
+import { useFilters } from "../../ui/filters.tsx";
 import { usePathId } from "../../ui/links.tsx";
 import { DetailPage, Page } from "../../ui/page.tsx";
 import { Section } from "../../ui/section.tsx";
 import { DELIVERY_FILTERS } from "../deliveries/deliveries.tsx";
 import { EVENT_FILTERS } from "../events/filter-bar.tsx";
-import { useFilters } from "../events/filters.tsx";
 import { EventMarks, EventStatus, eventTitle } from "../events/status.tsx";
 import { BatchNotice } from "./batch.tsx";
 import { Deliveries } from "./deliveries.tsx";
-import { EraseButton } from "./ending.tsx";
+import { EraseButton } from "./erase.tsx";
 import { useEvent } from "./reads.ts";
 
 export function EventPage(): ReactNode {

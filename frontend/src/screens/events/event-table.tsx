@@ -76,7 +76,7 @@ export function EventTable({
 }
 
 export function RecentEvents({ filters = {} }: { filters?: EventFilters }): ReactNode {
-  const feed = useFeed<ListedEvent>("events", filters, { size: 10, looksFar: false });
+  const feed = useFeed<ListedEvent>("events", filters, { size: 10, fillsPage: false });
   return (
     <Section
       title="Recent events"

@@ -5,6 +5,7 @@ import type { ListedEvent } from "../../api/types.ts";
 import { capitalised } from "../../text/labels.ts";
 import { Button } from "../../ui/button.tsx";
 import { FeedView, Liveness } from "../../ui/feed-view.tsx";
+import { type Filters, useFilters } from "../../ui/filters.tsx";
 import { ButtonLink } from "../../ui/links.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { Page } from "../../ui/page.tsx";
@@ -15,7 +16,6 @@ import { RefusedNotice } from "../quarantine/refused-notice.tsx";
 import { EventActions } from "./bulk.tsx";
 import { EventTable } from "./event-table.tsx";
 import { EVENT_FILTERS, FilterBar, wholeWebhookId } from "./filter-bar.tsx";
-import { type Filters, useFilters } from "./filters.tsx";
 import { ruleProblem } from "./rule-filter.tsx";
 
 export function Events(): ReactNode {

@@ -2,8 +2,8 @@ import { ListFilter } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Button } from "../../ui/button.tsx";
 import { Select } from "../../ui/fields.tsx";
+import { type Filters, SourceFilter, TextFilter, TimeFilter } from "../../ui/filters.tsx";
 import { Picker } from "../../ui/picker.tsx";
-import { type Filters, SourceFilter, TextFilter, TimeFilter } from "./filters.tsx";
 import { RuleFilter } from "./rule-filter.tsx";
 import { DELIVERY_STATUSES, EVENT_STATUSES } from "./status.tsx";
 
@@ -64,7 +64,7 @@ export function FilterBar({ filters }: { filters: Filters }): ReactNode {
   );
 }
 
-/** So that one that is half typed is not refused. */
+/** Undefined until a whole webhook-id has been typed, because the API would refuse a part of one. */
 export function wholeWebhookId(typed: string): string | undefined {
   return /^msg_\w{28}$/i.test(typed) ? typed : undefined;
 }

@@ -2,8 +2,8 @@ import type { ReactNode } from "react";
 import { ApiError } from "../../api/errors.ts";
 import { readRule, withLineNumbers } from "../../text/rules/read.ts";
 import { linkedRuleText } from "../../text/rules/write.ts";
+import { type Filters, useTypedFilter } from "../../ui/filters.tsx";
 import { RuleField } from "../connections/rule-field.tsx";
-import { type Filters, useTypedFilter } from "./filters.tsx";
 
 /** Typed as a connection's rule is. The address holds it as JSON text, which is what the API takes. */
 export function RuleFilter({ filters }: { filters: Filters }): ReactNode {

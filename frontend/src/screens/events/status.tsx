@@ -1,10 +1,10 @@
 import type { ReactNode } from "react";
 import type { Delivery, Event } from "../../api/types.ts";
 import { deletedName } from "../../text/names.ts";
-import { Badge, type Tone } from "../../ui/badge.tsx";
+import { Badge, type Look, StatusBadge } from "../../ui/badge.tsx";
 import type { Option } from "../../ui/fields.tsx";
 
-type Looks<Status extends string> = Record<Status, [label: string, tone: Tone]>;
+type Looks<Status extends string> = Record<Status, Look>;
 
 const EVENT: Looks<Event["status"]> = {
   delivered: ["Delivered", "good"],
@@ -32,11 +32,10 @@ export const EVENT_STATUSES = optionsOf(EVENT);
 export const DELIVERY_STATUSES = optionsOf(DELIVERY);
 
 export function EventStatus({ event }: { event: Event }): ReactNode {
-  const [label, tone] = EVENT[event.status];
-  return <Badge tone={tone}>{label}</Badge>;
+  return <StatusBadge look={EVENT[event.status]} />;
 }
 
-/** A duplicate that was replayed has another status, and is a duplicate still. */
+/** Badges beside the status. A duplicate that was replayed gets the status of its deliveries, so it needs a badge too. */
 export function EventMarks({ event }: { event: Event }): ReactNode {
   return (
     <>
@@ -53,11 +52,10 @@ export function EventMarks({ event }: { event: Event }): ReactNode {
 
 export function DeliveryStatus({ delivery }: { delivery: Delivery }): ReactNode {
   if (delivery.status === "pending" && delivery.retryable) return <Badge tone="warn">Retrying</Badge>;
-  const [label, tone] = DELIVERY[delivery.status];
-  return <Badge tone={tone}>{label}</Badge>;
+  return <StatusBadge look={DELIVERY[delivery.status]} />;
 }
 
-/** Where it went, which is not where its connection leads if that has been moved since. */
+/** The destination that the delivery was sent to. Its connection may have been moved to another since. */
 export function destinationName({
   destination_name: name,
   destination_id: id,

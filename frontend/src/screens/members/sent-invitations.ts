@@ -1,4 +1,4 @@
-/** An invitation ends with its sender's right to invite, so whatever takes that right away says so first. */
+/** Demoting or removing an admin, or revoking a key, revokes the invitations that they sent. This warns of that first. */
 import type { Api } from "../../api/client.ts";
 import type { Invitation } from "../../api/types.ts";
 import { count } from "../../text/units.ts";

@@ -2,7 +2,7 @@ import { useNavigate } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { Bar, BarChart, CartesianGrid, ResponsiveContainer, Tooltip, XAxis, YAxis } from "recharts";
 import type { Metrics } from "../../api/types.ts";
-import { type Figure, listOf, spanOfBar } from "./tracing.ts";
+import { type Figure, listOf, spanOfBar } from "./drill-down.ts";
 
 export type Series = [key: Exclude<Figure, "total">, label: string, colour: string];
 

@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import type { Metrics } from "../../api/types.ts";
 import { percent } from "../../text/units.ts";
 import { Time } from "../../ui/time.tsx";
-import { listOf } from "./tracing.ts";
+import { listOf } from "./drill-down.ts";
 
 export function Headlines({ metrics }: { metrics: Metrics }): ReactNode {
   const tiles = [

@@ -7,7 +7,7 @@ import { milliseconds, percent } from "../../text/units.ts";
 import { Empty } from "../../ui/states.tsx";
 import { type Column, Table } from "../../ui/table.tsx";
 import { Wrapped } from "../../ui/wrapped.tsx";
-import { type Figure, listOf } from "./tracing.ts";
+import { type Figure, listOf } from "./drill-down.ts";
 
 type ConnectionRow = Metrics["connections"][number];
 type DestinationRow = Metrics["destinations"][number];

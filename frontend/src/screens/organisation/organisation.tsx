@@ -88,7 +88,7 @@ function You(): ReactNode {
         <Fact label="Email" otherwise="Unknown, so you get no alert mail.">
           {user.email}
         </Fact>
-        <Fact label="GitHub">{user.github_login ? `@${user.github_login}` : <GitHubSignIn trip={LINKING} />}</Fact>
+        <Fact label="GitHub">{user.github_login ? `@${user.github_login}` : <GitHubSignIn intent={LINKING} />}</Fact>
       </Facts>
     </Section>
   );

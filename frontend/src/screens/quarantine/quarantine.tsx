@@ -5,6 +5,7 @@ import { useFeed } from "../../api/feed.ts";
 import type { EventFilters, Quarantined } from "../../api/types.ts";
 import { Button } from "../../ui/button.tsx";
 import { FeedView, Liveness } from "../../ui/feed-view.tsx";
+import { SourceFilter, TextFilter, TimeFilter, useFilters } from "../../ui/filters.tsx";
 import { Page } from "../../ui/page.tsx";
 import { RecordName } from "../../ui/record-name.tsx";
 import { Empty } from "../../ui/states.tsx";
@@ -12,7 +13,6 @@ import { byId, Table } from "../../ui/table.tsx";
 import { TickedBar, type Ticks, tickColumn, useTicks } from "../../ui/ticks.tsx";
 import { Time } from "../../ui/time.tsx";
 import { useWorkspace } from "../../workspace/workspace.ts";
-import { SourceFilter, TextFilter, TimeFilter, useFilters } from "../events/filters.tsx";
 import { QuarantineActions } from "./bulk.tsx";
 
 export const QUARANTINE_FILTERS = ["q", "source_id", "from", "to"] as const;

@@ -7,11 +7,11 @@ import { CopyAsCurl } from "../../request/copy-as-curl.tsx";
 import { Origin } from "../../request/origin.tsx";
 import { RequestView } from "../../request/request.tsx";
 import { ActionButton, ConfirmButton } from "../../ui/action-button.tsx";
+import { useFilters } from "../../ui/filters.tsx";
 import { ButtonLink, usePathId } from "../../ui/links.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { DetailPage, Page } from "../../ui/page.tsx";
 import { useWorkspace } from "../../workspace/workspace.ts";
-import { useFilters } from "../events/filters.tsx";
 import { SignatureCheck } from "./diagnosis.tsx";
 import { QUARANTINE_FILTERS } from "./quarantine.tsx";
 

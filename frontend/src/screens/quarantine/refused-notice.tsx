@@ -11,7 +11,7 @@ export function RefusedNotice({ filters, title }: { filters: EventFilters; title
   const [latest] = useFeed<Quarantined>("quarantined_webhooks", filters, {
     size: 1,
     every: 15_000,
-    looksFar: false,
+    fillsPage: false,
   }).items;
   if (!latest) return null;
   return (

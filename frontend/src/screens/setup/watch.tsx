@@ -1,7 +1,7 @@
 import { Link } from "@tanstack/react-router";
 import { FlaskConical, Radio } from "lucide-react";
 import type { ReactNode } from "react";
-import { GLANCE } from "../../api/feed.ts";
+import { RECENT_ONLY } from "../../api/feed.ts";
 import { useRead } from "../../api/reads.ts";
 import { path } from "../../api/routes.ts";
 import type { Provider, Source } from "../../api/types.ts";
@@ -15,13 +15,13 @@ import { Deliveries } from "../event/deliveries.tsx";
 import { useEvent } from "../event/reads.ts";
 import { eventTitle } from "../events/status.tsx";
 import { RefusedNotice } from "../quarantine/refused-notice.tsx";
-import { SecretNotice } from "../sources/labels.tsx";
+import { SecretNotice } from "../sources/status.tsx";
 import { StepLink } from "./progress.tsx";
 
 /** Follows the source's latest event, whether it is the test or the provider's own. */
 export function Watch({ source, provider }: { source: Source; provider?: Provider }): ReactNode {
   const { api } = useWorkspace();
-  const query = { source_id: source.id, from: source.created_at, limit: "1", ...GLANCE };
+  const query = { source_id: source.id, from: source.created_at, limit: "1", ...RECENT_ONLY };
   const latest = useRead("/events", { query, every: 2000 });
   const sendTest = (kind?: "primary"): ReactNode => (
     <ActionButton kind={kind} run={() => api.send("POST", path("/sources/{id}/test", source.id))}>

@@ -3,9 +3,9 @@ import { useParams } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { unscoped } from "../../api/client.ts";
 import { hasStatus } from "../../api/errors.ts";
-import { Doorway } from "../../ui/doorway.tsx";
 import { ButtonLink } from "../../ui/links.tsx";
 import { Notice } from "../../ui/notice.tsx";
+import { StandalonePage } from "../../ui/standalone-page.tsx";
 import { Failure, Loading } from "../../ui/states.tsx";
 import { GitHubSignIn } from "./github.tsx";
 import { signInProblem } from "./problems.ts";
@@ -19,20 +19,24 @@ export function Invite(): ReactNode {
   const status = hasStatus(error, 404) ? "unknown" : data?.invitation.status;
 
   if (status === undefined) {
-    return <Doorway title="Invitation">{error ? <Failure error={error} retry={refetch} /> : <Loading />}</Doorway>;
+    return (
+      <StandalonePage title="Invitation">
+        {error ? <Failure error={error} retry={refetch} /> : <Loading />}
+      </StandalonePage>
+    );
   }
   if (status !== "pending") {
     return (
-      <Doorway title="Invitation">
+      <StandalonePage title="Invitation">
         <Notice tone="warn" title={signInProblem(`invitation_${status}`)} />
         <ButtonLink to="/login">Go to sign-in</ButtonLink>
-      </Doorway>
+      </StandalonePage>
     );
   }
   return (
-    <Doorway title={`Join ${data?.invitation.organisation_name}`}>
+    <StandalonePage title={`Join ${data?.invitation.organisation_name}`}>
       <p className="text-muted">Use the GitHub account on which the invited email address is verified.</p>
-      <GitHubSignIn trip={{ invite: token }} />
-    </Doorway>
+      <GitHubSignIn intent={{ invite: token }} />
+    </StandalonePage>
   );
 }

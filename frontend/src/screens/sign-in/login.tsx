@@ -2,13 +2,13 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { useLocation, useNavigate, useSearch } from "@tanstack/react-router";
 import { type ReactNode, useEffect } from "react";
 import { unscoped } from "../../api/client.ts";
-import { isPassing } from "../../api/errors.ts";
+import { isTransient } from "../../api/errors.ts";
 import { Button, buttonStyle } from "../../ui/button.tsx";
-import { Doorway } from "../../ui/doorway.tsx";
 import { Notice } from "../../ui/notice.tsx";
+import { StandalonePage } from "../../ui/standalone-page.tsx";
 import { Loading } from "../../ui/states.tsx";
 import { SESSION_QUERY } from "../../workspace/session.ts";
-import { lastTrip, rememberWantedPage, type Trip, wantedPage } from "../../workspace/sign-in-memory.ts";
+import { lastIntent, rememberWantedPage, type SignInIntent, wantedPage } from "../../workspace/sign-in-memory.ts";
 import { GitHubSignIn, LINKING } from "./github.tsx";
 import { signInProblem } from "./problems.ts";
 
@@ -32,48 +32,48 @@ export function Login(): ReactNode {
   if (token || redemption.isPending || redemption.isSuccess) return <Waiting />;
   if (redemption.isError) {
     const { error, variables: spent } = redemption;
-    const retry = isPassing(error) && <Button onClick={() => redeem(spent)}>Try again</Button>;
-    return <Failed problem={retry ? signInProblem("unavailable") : error.message} retry={retry} trip={{ next }} />;
+    const retry = isTransient(error) && <Button onClick={() => redeem(spent)}>Try again</Button>;
+    return <Failed problem={retry ? signInProblem("unavailable") : error.message} retry={retry} intent={{ next }} />;
   }
   if (code) {
-    const trip = lastTrip();
-    const invite = code.startsWith("invitation_") ? undefined : trip.invite;
-    return <Failed problem={signInProblem(code)} trip={{ next: next ?? trip.next, invite }} />;
+    const intent = lastIntent();
+    const invite = code.startsWith("invitation_") ? undefined : intent.invite;
+    return <Failed problem={signInProblem(code)} intent={{ next: next ?? intent.next, invite }} />;
   }
   return (
-    <Doorway title="Sign in">
-      <GitHubSignIn trip={{ next }} />
+    <StandalonePage title="Sign in">
+      <GitHubSignIn intent={{ next }} />
       <ForOperators />
-    </Doorway>
+    </StandalonePage>
   );
 }
 
 function Waiting(): ReactNode {
   return (
-    <Doorway title="Sign in">
+    <StandalonePage title="Sign in">
       <Loading text="Signing in…" />
-    </Doorway>
+    </StandalonePage>
   );
 }
 
 /** A failure leaves an earlier session alone, as when the first owner declines to link GitHub. */
-function Failed({ problem, retry, trip }: { problem: string; retry?: ReactNode; trip: Trip }): ReactNode {
+function Failed({ problem, retry, intent }: { problem: string; retry?: ReactNode; intent: SignInIntent }): ReactNode {
   const { data, isFetched } = useQuery({ ...SESSION_QUERY, retry: false });
   if (!isFetched) return <Waiting />;
   const user = data?.session.user;
-  const isLinking = user?.github_login === null && !trip.invite;
+  const isLinking = user?.github_login === null && !intent.invite;
   return (
-    <Doorway title={trip.invite ? "Accept your invitation" : "Sign in"}>
+    <StandalonePage title={intent.invite ? "Accept your invitation" : "Sign in"}>
       <Notice tone="bad" role="alert" title={problem} action={retry} />
-      <GitHubSignIn trip={isLinking ? LINKING : trip} />
+      <GitHubSignIn intent={isLinking ? LINKING : intent} />
       {user ? (
         <a href={wantedPage()} className={buttonStyle()}>
           <span className="truncate">Continue as {user.name}</span>
         </a>
       ) : (
-        !trip.invite && <ForOperators />
+        !intent.invite && <ForOperators />
       )}
-    </Doorway>
+    </StandalonePage>
   );
 }
 

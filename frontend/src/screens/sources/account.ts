@@ -1,4 +1,7 @@
-/** The settings of providers that sign with one key for all of their customers, as a form holds them. */
+/**
+ * Some providers, such as Amazon SNS, sign with one key for all of their customers. These settings name the user's own
+ * account there, so that other customers' webhooks are refused. This file converts them to form values and back.
+ */
 import type { Provider, Source, SourceInput } from "../../api/types.ts";
 import { readWords } from "../../text/typed.ts";
 

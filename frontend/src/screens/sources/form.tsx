@@ -12,9 +12,9 @@ import { EditRecordPage, NewRecordPage, RecordForm, useRecordEdit } from "../../
 import { Loaded } from "../../ui/states.tsx";
 import { BatchSection } from "./batches.tsx";
 import { BodyFormatSection } from "./body-format.tsx";
+import { EnvelopeSection } from "./envelope.tsx";
 import { ReplySection } from "./reply.tsx";
 import { SearchKeysSection } from "./search-keys.tsx";
-import { SendingSection } from "./sending.tsx";
 import { changesOf, inputOf, providerOf, type Values, valuesOf, warningOf } from "./values.ts";
 import { VerificationSection } from "./verification.tsx";
 
@@ -66,7 +66,7 @@ function SourceForm({ subject, providers }: { subject: Subject<"source">; provid
           />
         )}
       </FormSection>
-      {values.kind === "application" && <SendingSection draft={draft} />}
+      {values.kind === "application" && <EnvelopeSection draft={draft} />}
       {values.kind === "ingest" && <VerificationSection draft={draft} providers={providers} provider={provider} />}
       {values.kind === "ingest" && !provider && (
         <FormSection

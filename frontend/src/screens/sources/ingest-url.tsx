@@ -5,17 +5,10 @@ import type { Source } from "../../api/types.ts";
 import { DialogButton } from "../../ui/action-button.tsx";
 import { Copyable } from "../../ui/copy.tsx";
 import { Fact } from "../../ui/facts.tsx";
-import { type Option, Select } from "../../ui/fields.tsx";
 import { FormDialog } from "../../ui/form-dialog.tsx";
+import { GracePeriod } from "../../ui/grace-period.tsx";
 import { Time } from "../../ui/time.tsx";
 import { useWorkspace } from "../../workspace/workspace.ts";
-
-const GRACES: Option[] = [
-  ["0", "At once"],
-  ["3600", "In an hour"],
-  ["86400", "In 24 hours"],
-  ["604800", "In 7 days"],
-];
 
 export function IngestUrlFacts({ source }: { source: Source }): ReactNode {
   const { url, previous_url_expires_at: graceEnd } = source;
@@ -60,13 +53,7 @@ function RotationDialog({ source, close }: { source: Source; close(): void }): R
       <p className="text-muted">
         Its events and connections stay. Once the old URL has stopped, requests to it get 404 and are not kept.
       </p>
-      <Select
-        name="grace_seconds"
-        label="The old URL stops working"
-        options={GRACES}
-        value={grace}
-        onChange={setGrace}
-      />
+      <GracePeriod name="grace_seconds" of="URL" value={grace} onChange={setGrace} />
     </FormDialog>
   );
 }

@@ -18,9 +18,9 @@ import { accountValues, settingsOf } from "./account.ts";
 import { BODY_FORMATS } from "./body-format.tsx";
 import { Catalogue } from "./catalogue.tsx";
 import { IngestUrlFacts } from "./ingest-url.tsx";
-import { SecretNotice, Sender, VerificationBadge } from "./labels.tsx";
 import { SearchKeysFact } from "./search-keys.tsx";
-import { SendButtons } from "./send.tsx";
+import { SendButtons } from "./send-event.tsx";
+import { SecretNotice, Sender, VerificationBadge } from "./status.tsx";
 
 export function SourcePage(): ReactNode {
   const { canEdit } = useWorkspace();

@@ -11,7 +11,7 @@ import { RecordList } from "../../ui/record-list.tsx";
 import { Empty } from "../../ui/states.tsx";
 import { byId, Table } from "../../ui/table.tsx";
 import { useWorkspace } from "../../workspace/workspace.ts";
-import { Sender, VerificationBadge } from "./labels.tsx";
+import { Sender, VerificationBadge } from "./status.tsx";
 
 export function Sources(): ReactNode {
   const { canEdit } = useWorkspace();

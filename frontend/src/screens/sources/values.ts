@@ -6,10 +6,10 @@ import { readEscapes, readNumber, readWords, withEscapes } from "../../text/type
 import type { Question } from "../../ui/question.tsx";
 import { type AccountSetting, accountInput, accountValues } from "./account.ts";
 
-/** Stands for a stored secret, which is never read back. Nobody can type it. */
+/** The form value that means "keep the stored secret", which the API never shows. It is a character nobody can type. */
 export const KEPT = "\0";
 
-/** Beside the providers' ids, the ways to verify. */
+/** The choices in the Provider menu that are not presets: no verification, and an HMAC that the user describes. */
 export const NONE = "";
 export const CUSTOM = "(custom)";
 

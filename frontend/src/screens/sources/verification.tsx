@@ -6,9 +6,9 @@ import { Field, Input, type Option, Select, TextArea } from "../../ui/fields.tsx
 import { FieldRow, FormSection } from "../../ui/form.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { AccountFields } from "./account-fields.tsx";
-import { providerOptions } from "./labels.tsx";
 import { ProviderNotes } from "./provider-notes.tsx";
 import { useProviderSearch } from "./provider-search.tsx";
+import { providerOptions } from "./status.tsx";
 import { CUSTOM, hasStored, KEPT, NONE, type Secret, secretOf, switchedTo, type Values } from "./values.ts";
 
 interface Props {

@@ -3,7 +3,7 @@ import { Webhook } from "lucide-react";
 import type { ReactNode } from "react";
 import { useApi } from "../../api/context.ts";
 import { tenantPath } from "../../api/routes.ts";
-import type { Endpoint } from "../../api/tenant-types.ts";
+import type { Endpoint } from "../../api/types.ts";
 import { useEndpoints } from "../../portal/reads.ts";
 import { addressOf, EndpointStatus, typesOf } from "../../portal/status.tsx";
 import { ConfirmButton } from "../../ui/action-button.tsx";

@@ -7,7 +7,7 @@ import { changes, type Draft, useDraft } from "../../api/draft.ts";
 import { useEdit, useFresh } from "../../api/edit.ts";
 import { fieldError, hasStatus } from "../../api/errors.ts";
 import { type Path, path } from "../../api/routes.ts";
-import type { Tenant } from "../../api/tenant-types.ts";
+import type { Tenant } from "../../api/types.ts";
 import { checkedJson } from "../../text/typed.ts";
 import { Input, TextArea } from "../../ui/fields.tsx";
 import { FormDialog, LoadedDialog } from "../../ui/form-dialog.tsx";

@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
-import type { Tenant } from "../../api/tenant-types.ts";
-import { Badge, type Tone } from "../../ui/badge.tsx";
+import type { Tenant } from "../../api/types.ts";
+import { type Look, StatusBadge } from "../../ui/badge.tsx";
 
-const LOOKS: Record<Tenant["health"], [label: string, tone: Tone]> = {
+const LOOKS: Record<Tenant["health"], Look> = {
   failing: ["Failing", "bad"],
   paused: ["Paused", "warn"],
   healthy: ["Healthy", "good"],
@@ -10,6 +10,5 @@ const LOOKS: Record<Tenant["health"], [label: string, tone: Tone]> = {
 };
 
 export function TenantHealth({ tenant }: { tenant: Tenant }): ReactNode {
-  const [label, tone] = LOOKS[tenant.health];
-  return <Badge tone={tone}>{label}</Badge>;
+  return <StatusBadge look={LOOKS[tenant.health]} />;
 }

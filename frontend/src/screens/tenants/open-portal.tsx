@@ -3,7 +3,7 @@ import { type ReactNode, useState } from "react";
 import { useApi } from "../../api/context.ts";
 import { useDraft } from "../../api/draft.ts";
 import { below, type Path } from "../../api/routes.ts";
-import type { PortalSessionReply } from "../../api/tenant-types.ts";
+import type { PortalSession } from "../../api/types.ts";
 import { forgetWrites } from "../../api/writes.ts";
 import { DialogButton } from "../../ui/action-button.tsx";
 import { buttonStyle } from "../../ui/button.tsx";
@@ -13,8 +13,6 @@ import { Dialog, DialogEnd } from "../../ui/dialog.tsx";
 import { Select } from "../../ui/fields.tsx";
 import { FormDialog } from "../../ui/form-dialog.tsx";
 import { Time } from "../../ui/time.tsx";
-
-type Session = PortalSessionReply["portal_session"];
 
 const ACCESS = [
   ["full", "Full access", "As the tenant has it."],
@@ -33,7 +31,7 @@ export function OpenPortalButton({ route }: { route: Path<"/tenants/{id}"> }): R
 function NewLink({ route, close }: { route: Path<"/tenants/{id}">; close(): void }): ReactNode {
   const api = useApi();
   const draft = useDraft({ access: "full", expires_in: "3600" });
-  const [session, setSession] = useState<Session>();
+  const [session, setSession] = useState<PortalSession>();
   async function create(): Promise<void> {
     const body = { read_only: draft.values.access === "read", expires_in: Number(draft.values.expires_in) };
     const { portal_session: made } = await api.send("POST", below(route, "/portal_sessions"), body);

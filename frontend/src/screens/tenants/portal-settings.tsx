@@ -3,7 +3,7 @@ import { useAction } from "../../api/action.ts";
 import type { Version } from "../../api/client.ts";
 import { changes } from "../../api/draft.ts";
 import { useEdit, useFresh } from "../../api/edit.ts";
-import type { PortalSettings } from "../../api/tenant-types.ts";
+import type { PortalSettings } from "../../api/types.ts";
 import { readWords } from "../../text/typed.ts";
 import { Input, TextArea } from "../../ui/fields.tsx";
 import { Form, FormSection } from "../../ui/form.tsx";

@@ -7,7 +7,7 @@ import { startJob } from "../../api/jobs.ts";
 import { usePages } from "../../api/pages.ts";
 import { useRead } from "../../api/reads.ts";
 import { below, type Path, path } from "../../api/routes.ts";
-import type { Tenant, TenantEvent } from "../../api/tenant-types.ts";
+import type { Tenant, TenantEvent } from "../../api/types.ts";
 import { TenantEventTable } from "../../portal/events/table.tsx";
 import { Totals } from "../../portal/totals.tsx";
 import { headerLines } from "../../text/typed.ts";

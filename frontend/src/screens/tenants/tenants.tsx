@@ -3,7 +3,7 @@ import { Contact, Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { toSegment } from "../../../../functions/core/message/path-segment.ts";
 import { usePages } from "../../api/pages.ts";
-import type { Tenant } from "../../api/tenant-types.ts";
+import type { Tenant } from "../../api/types.ts";
 import { DialogButton } from "../../ui/action-button.tsx";
 import { Segments } from "../../ui/choices.tsx";
 import { FeedView } from "../../ui/feed-view.tsx";

@@ -11,7 +11,7 @@ import {
 import { OPENING_QUOTE, unquoted } from "../typed.ts";
 import { type Comparison, comparisonAt, PART_WORDS } from "./spellings.ts";
 
-/** Its message follows "line 3". */
+/** A line that cannot be read. The message is worded to follow the line's number, as in "line 3 has no value". */
 export class Mistake extends Error {}
 
 const AND = /^\s*(?:and\s|&&)\s*/i;
@@ -24,7 +24,7 @@ const BARE_VALUE = new RegExp(`^.*?(?=${NEXT_CRITERION}|$)`, "is");
 const BARE_ITEM = new RegExp(String.raw`^.*?(?=\s*[,\])]|${NEXT_CRITERION}|$)`, "is");
 const JSON_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?(e[+-]?\d+)?$/i;
 
-/** In a value without quotes, what was far more likely meant as more of the rule than as text. */
+/** An unquoted value that holds an operator or a comma was most likely meant as a second condition, so it is refused. */
 const NOT_A_VALUE = /^([=~]|[<>]=?\s*-?\d)|\s[=<>!]=?\s|,|&&|\|\|/;
 
 /** The alternatives that `or` separates. Each is a list of rules of one criterion, which must all hold. */

@@ -7,12 +7,12 @@ type Places = [place: string, line: number][];
 
 export type ReadRule = { rule: Rule; places: Places; problem?: undefined } | { rule?: undefined; problem: string };
 
-export function isJson(text: string): boolean {
+export function isWrittenAsJson(text: string): boolean {
   return text.trimStart().startsWith("{");
 }
 
 export function readRule(text: string): ReadRule {
-  if (isJson(text)) return readJson(text);
+  if (isWrittenAsJson(text)) return readJson(text);
   const rule: Rule = {};
   const places: Places = [];
   for (const [index, line] of text.split(/\r\n?|\n/).entries()) {

@@ -24,7 +24,7 @@ export function ruleLines(rule: Rule): string | undefined {
   return faithful(rule, [linesOf(rule).join("\n")]);
 }
 
-/** For the JSON text in a link. What is no rule is shown as it is, so that it is refused and not left out. */
+/** Shows the rule that a URL holds as JSON. Invalid text is shown unchanged, so that it gets an error and is not dropped. */
 export function linkedRuleText(json: string): string {
   const { rule } = readRule(json);
   return (rule && ruleText(rule)) || json;
@@ -72,6 +72,7 @@ function comparisons(value: Criteria[string]): string[] {
   return words.flatMap((word) => operands.map((each) => `${word} ${each.join(", ")}`));
 }
 
+/** The first of `texts` that has no invisible characters and reads back as exactly `rule`. */
 function faithful(rule: Rule, texts: string[]): string | undefined {
   const wanted = canonicalJson(rule);
   return texts.find((text) => !/[^\P{C}\n]/u.test(text) && canonicalJson(readRule(text).rule) === wanted);

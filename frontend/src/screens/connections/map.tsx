@@ -15,7 +15,7 @@ const TRUNK =
   "before:absolute before:inset-y-0 before:left-0 before:border-edge before:border-l last:before:h-6 xl:first:before:top-6 xl:only:before:hidden";
 
 /** What flows where: each source, branching through its connections to their destinations. */
-export function Flow({ connections }: { connections: Connection[] }): ReactNode {
+export function ConnectionMap({ connections }: { connections: Connection[] }): ReactNode {
   return [...Map.groupBy(connections, (each) => each.source_id)].map(([id, branches]) => (
     <div key={id} className="panel grid grid-cols-1 items-start px-4 py-3 xl:grid-cols-[11rem_1.25rem_minmax(0,1fr)]">
       <Link to="/sources/$id" params={{ id }} className={`${NODE} mt-1.5 max-xl:w-fit max-xl:max-w-full`}>
@@ -56,13 +56,17 @@ function Branch({ connection }: { connection: Connection }): ReactNode {
           </span>
           <ManagedBadge record={connection} isShort />
           {connection.tenant && (
-            <span className="flex max-w-32 max-md:hidden">
+            <span className="flex max-w-32 max-md:hidden" title={`Tenant ${connection.tenant}`}>
               <Badge>{connection.tenant}</Badge>
             </span>
           )}
         </Link>
         <span className={`min-w-4 grow max-md:hidden ${wire}`} />
       </div>
+      {/* A phone has no room for the tenant's badge, so the tenant gets a line of its own. */}
+      {connection.tenant && (
+        <p className="wrap-anywhere basis-full pl-6 text-muted text-xs md:hidden">For tenant {connection.tenant}</p>
+      )}
       <ChevronRight className="text-edge max-md:ml-4 md:-mr-1 md:-ml-2.5" />
       <Link to="/destinations/$id" params={{ id: connection.destination_id }} className={`${NODE} w-48`}>
         <Icon className="text-accent" />

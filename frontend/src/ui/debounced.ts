@@ -1,7 +1,7 @@
 import { useEffect, useState } from "react";
 
 /** The text as it was when the typing last paused. */
-export function useSettled(text: string, pauseMs = 250): string {
+export function useDebounced(text: string, pauseMs = 250): string {
   const [settled, setSettled] = useState(text);
   useEffect(() => {
     const timer = setTimeout(() => setSettled(text), pauseMs);

@@ -14,7 +14,7 @@ const SIGNATURES = [
   ["true", "Also as Svix", "Adds the three svix-* headers."],
 ] as const;
 
-export function SendingSection({ draft }: { draft: Draft<Values> }): ReactNode {
+export function EnvelopeSection({ draft }: { draft: Draft<Values> }): ReactNode {
   return (
     <FormSection
       title="What subscribers get"

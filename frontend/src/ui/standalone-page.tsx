@@ -11,8 +11,8 @@ export function Logo(): ReactNode {
   );
 }
 
-/** The frame of the screens outside a workspace. */
-export function Doorway({ title, children }: { title: string; children: ReactNode }): ReactNode {
+/** A centred card with no navigation, for signing in, invitations and errors. */
+export function StandalonePage({ title, children }: { title: string; children: ReactNode }): ReactNode {
   useTitle(title);
   return (
     <main className="mx-auto flex max-w-md flex-col items-center gap-6 px-4 pt-[16dvh]">

@@ -1,18 +1,20 @@
-import { Repeat2, RotateCw } from "lucide-react";
+import { Ban, Repeat2, RotateCw } from "lucide-react";
 import type { ReactNode } from "react";
+import { isFinished } from "../../api/deliveries.ts";
 import { path } from "../../api/routes.ts";
-import type { Connection, EventDetail } from "../../api/types.ts";
-import { ActionButton, DialogButton } from "../../ui/action-button.tsx";
+import type { Connection, Delivery, EventDetail } from "../../api/types.ts";
+import { ActionButton, ConfirmButton, DialogButton } from "../../ui/action-button.tsx";
 import { FormDialog } from "../../ui/form-dialog.tsx";
 import { useWorkspace } from "../../workspace/workspace.ts";
+import { destinationName } from "../events/status.tsx";
 
-export interface Pairing {
+export interface DeliveryEnds {
   event: EventDetail;
   /** Absent if it has been deleted. */
   connection?: Connection;
 }
 
-export function RetryButton({ event, connection }: Pairing): ReactNode {
+export function RetryButton({ event, connection }: DeliveryEnds): ReactNode {
   const { api, canEdit } = useWorkspace();
   if (!canEdit || connection?.status !== "active") return null;
   const retry = (): Promise<unknown> =>
@@ -25,7 +27,7 @@ export function RetryButton({ event, connection }: Pairing): ReactNode {
   );
 }
 
-export function ReplayButton({ event, connection }: Pairing): ReactNode {
+export function ReplayButton({ event, connection }: DeliveryEnds): ReactNode {
   const { api, canEdit } = useWorkspace();
   if (!canEdit || connection?.status !== "active" || connection.tenant !== event.tenant) return null;
   const body = { event_id: event.id, connection_id: connection.id };
@@ -56,5 +58,24 @@ export function ReplayButton({ event, connection }: Pairing): ReactNode {
       <Repeat2 />
       Replay
     </DialogButton>
+  );
+}
+
+export function CancelButton({ event, delivery }: { event: EventDetail; delivery: Delivery }): ReactNode {
+  const { api, canEdit } = useWorkspace();
+  if (!canEdit || delivery.cancel_reason || isFinished(delivery)) return null;
+  return (
+    <ConfirmButton
+      kind="quiet"
+      question={`Cancel the delivery to ${destinationName(delivery)}?`}
+      consequence="No further attempt is made. A request that is being sent still arrives. The event stays, and can be replayed."
+      confirm="Cancel delivery"
+      run={() =>
+        api.send("POST", path("/events/{id}/cancellations", event.id), { connection_id: delivery.connection_id })
+      }
+    >
+      <Ban />
+      Give up
+    </ConfirmButton>
   );
 }

@@ -1,16 +1,16 @@
 import type { ErrorComponentProps } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { Button, buttonStyle } from "../ui/button.tsx";
-import { Doorway } from "../ui/doorway.tsx";
 import { Notice } from "../ui/notice.tsx";
+import { StandalonePage } from "../ui/standalone-page.tsx";
 
 export function NotFound(): ReactNode {
   return (
-    <Doorway title="There is no such page">
+    <StandalonePage title="There is no such page">
       <a href="/" className={buttonStyle("primary")}>
         Go to the dashboard
       </a>
-    </Doorway>
+    </StandalonePage>
   );
 }
 

@@ -4,7 +4,7 @@ import type { Organisation, Project, Session } from "../api/types.ts";
  * The project that the address names, in whichever organisation it is. Without one, the project last used, or else the
  * first. A named project that is out of reach gives nothing: another must never be shown in its place.
  */
-export function findPlace(
+export function chooseProject(
   { organisations, organisation_id: current }: Session,
   named: string | undefined,
   remembered: string | null,

@@ -1,5 +1,4 @@
 import { type ReactNode, useState } from "react";
-import { useScoped } from "../../api/reads.ts";
 import type { Backlog, Connection } from "../../api/types.ts";
 import { capitalised } from "../../text/labels.ts";
 import { DialogButton } from "../../ui/action-button.tsx";
@@ -7,7 +6,7 @@ import { FormDialog } from "../../ui/form-dialog.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { Time } from "../../ui/time.tsx";
 import { useWorkspace } from "../../workspace/workspace.ts";
-import { backlogText, readBacklog } from "./backlog.tsx";
+import { backlogText, useBacklog } from "./backlog.tsx";
 import { changeStatus } from "./status-change.ts";
 
 const STATES = {
@@ -20,14 +19,10 @@ const STATES = {
 const recountAfter = (backlog: Backlog | undefined): number => 10_000 + 10 * (backlog?.count ?? 0);
 
 export function BacklogNotice({ connection }: { connection: Connection }): ReactNode {
-  const { api, canEdit } = useWorkspace();
+  const { canEdit } = useWorkspace();
   const { id, ordering, listener } = connection;
   const state = connection.status === "paused" ? "paused" : connection.draining;
-  const { data } = useScoped(["backlog", id], (signal) => readBacklog(api, id, signal), {
-    enabled: state !== null,
-    every: recountAfter,
-    keptFor: 0,
-  });
+  const { data } = useBacklog(id, { enabled: state !== null, every: recountAfter });
   if (!state || !data?.oldest_at) return null;
   const canHurry = canEdit && state !== "parallel" && !listener;
   return (

@@ -1,10 +1,10 @@
 import { useNavigate, useSearch } from "@tanstack/react-router";
 import { CalendarDays } from "lucide-react";
 import { type ComponentProps, type ReactNode, useEffect, useEffectEvent, useState } from "react";
-import type { EventFilters } from "../../api/types.ts";
-import { timeForAddress, timeForField } from "../../text/time-filter.ts";
-import { Input } from "../../ui/fields.tsx";
-import { Picker } from "../../ui/picker.tsx";
+import type { EventFilters } from "../api/types.ts";
+import { timeForAddress, timeForField } from "../text/time-filter.ts";
+import { Input } from "./fields.tsx";
+import { Picker } from "./picker.tsx";
 
 /** Those of the lists of events, and of the audit log. */
 export type FilterValues = EventFilters & Partial<Record<"project_id" | "actor" | "action" | "resource_id", string>>;

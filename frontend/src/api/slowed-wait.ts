@@ -1,6 +1,7 @@
 /**
  * The wait before the next read, in milliseconds. Without input it grows from `every` to a minute, and to two if the
- * replies are not changing either. It grows by doubling, because each new value restarts the timer.
+ * replies are not changing either. It grows in doubling steps: each new value restarts the polling timer, so a wait
+ * that grew steadily would never run out.
  */
 export function slowedWait(
   every: number,
