@@ -1,6 +1,13 @@
 import { expect, test } from "vitest";
+import { holding } from "../metrics/jobs-by-hand.ts";
 import { startGateway } from "../support/gateway.ts";
-import { deletesConnection, raisesVersion, writesConnection, writesEvent } from "../support/inspector.ts";
+import {
+  deletesConnection,
+  raisesVersion,
+  writesConnection,
+  writesDelivery,
+  writesEvent,
+} from "../support/inspector.ts";
 import { startReceiver } from "../support/receiver.ts";
 import { range, retries } from "../support/samples.ts";
 import { configurer, lines, newProject, wired } from "./support.ts";
@@ -179,6 +186,24 @@ test("a retry between a prune's count and its delete keeps the connection, and i
   expect(await gateway.all("/audit_events?action=connection.update")).toMatchObject([{ fields: ["retiring"] }]);
   pruned.resolve(0);
   await gateway.delivery(id, { status: "succeeded" });
+});
+
+test("a retry that stalls until a prune has deleted its connection is refused, and the delivery stays dead", async () => {
+  const gateway = await startGateway();
+  const { apply, find } = configurer(gateway);
+  await apply(wired((await startReceiver(() => 500)).url, { connection: retries(1) }));
+  const connection_id = (await find("connection", "orders")).id;
+  const id = await gateway.send(await find("source", "shop"));
+  await gateway.delivery(id, { status: "dead" });
+
+  const write = holding((call) => call.user === "api" && writesDelivery(call));
+  gateway.interceptors.push(write.interceptor);
+  const retry = gateway.call("POST", `/events/${id}/retries`, { connection_id });
+  await write.reached;
+  expect((await apply({}, PRUNE)).changes).toHaveLength(3);
+  write.release();
+  expect((await retry).status).toBe(422);
+  await gateway.delivery(id, { status: "dead" });
 });
 
 test("a batch that was acknowledged before a prune is delivered to its last item", async () => {

@@ -99,14 +99,23 @@ async function reopen(
   const how = { run, position: runtime.ids.position(), jobId };
   const written = await deliveries.save(previous, reopened(previous, fresh, how, project.now()));
   if (!written) return undefined;
-  const isGone = connection.retiredAt !== undefined && !(await project.connections.noteReopened(connection.id));
-  if (isGone || (await isBeingPruned(project, item.sk))) {
+  const [isGone, isPruned] = await Promise.all([isDeletedNow(project, connection), isBeingPruned(project, item.sk)]);
+  if (isGone || isPruned) {
     const canRestore = previous?.rev && (await project.events.get(item.sk));
     await (canRestore ? deliveries.save(written, previous) : deliveries.remove(written));
     return isGone ? DELETED : PAST_RETENTION;
   }
   await launch(project, [written]);
   return written;
+}
+
+/**
+ * Asked after the delivery is written. A prune that retires the connection later finds the delivery. One that has
+ * retired it already may have counted too early, so the connection is changed, which makes that prune keep it.
+ */
+async function isDeletedNow({ connections }: Project, { id }: Connection): Promise<boolean> {
+  const current = await connections.get(id);
+  return !current || (current.retiredAt !== undefined && !(await connections.noteReopened(id)));
 }
 
 /** The body is fetched only if the connection reads it. */
