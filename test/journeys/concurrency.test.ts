@@ -98,9 +98,9 @@ test("a lane that is paused while it waits keeps no permit from the others", asy
   expect(receiver.texts()).toEqual(["first", "second"]);
 });
 
-test("nor does a lane whose last delivery is cancelled by its transform", async () => {
+test.for(["its transform", "hand"])("nor does a lane whose last delivery is cancelled by %s", async (by) => {
   const { gateway, receiver, connect } = await limited(1);
-  const transformation = "function transform() { return { cancel: true } }";
+  const transformation = by === "hand" ? undefined : "function transform() { return { cancel: true } }";
   const [held, live] = [await connect({ status: "paused", transformation }), await connect()];
   const cancelled = await gateway.send(held.source);
   await gateway.delivery(cancelled, { status: "held" });
@@ -109,9 +109,10 @@ test("nor does a lane whose last delivery is cancelled by its transform", async 
   gateway.clock.freeze();
   await gateway.setStatus(held.connection, "active");
   await expect.poll(gateway.stored.lanesInLine).toHaveLength(1);
+  if (by === "hand") await gateway.post(`/events/${cancelled}/cancellations`, { connection_id: held.connection.id });
   receiver.answerAll();
   await gateway.delivery(cancelled, { status: "cancelled", attempts: 0 });
-  expect(await gateway.stored.lanesInLine()).toEqual([]);
+  await expect.poll(gateway.stored.lanesInLine).toEqual([]);
   await gateway.delivery(await gateway.send(live.source, "second"), { status: "succeeded" });
 });
 

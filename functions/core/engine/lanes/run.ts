@@ -1,6 +1,7 @@
 /** Takes a lane's lease, runs it for a while, and leaves its state so that it runs again exactly when it must. */
 import { UNTIL_WOKEN } from "../../deliveries/decide.ts";
 import { type LaneType, parseLane } from "../../deliveries/lane.ts";
+import { giveUpPlace } from "../../deliveries/throttling.ts";
 import { SECOND } from "../../platform/clock.ts";
 import { bestEffort } from "../../platform/runtime.ts";
 import type { Project } from "../../project.ts";
@@ -24,7 +25,18 @@ export async function runLane(project: Project, worker: Worker, lane: string): P
   if (!state) return;
   const run = new LaneRun(project, worker, state, since);
   // Renewals end first, so that none lands after the hand-over.
-  await handOver(run, await runWhileBusy(run).finally(() => run[Symbol.asyncDispose]()));
+  const next = await runWhileBusy(run).finally(() => run[Symbol.asyncDispose]());
+  if (next === "empty") await bestEffort(project.runtime, stopWaitingForPermit(run));
+  await handOver(run, next);
+}
+
+/** A lane whose deliveries were cancelled while it waited under `max_concurrency` would keep a permit from the others. */
+async function stopWaitingForPermit(run: LaneRun): Promise<void> {
+  const { project, lane } = run;
+  const { type, ownerId } = parseLane(lane);
+  const destinationId = type === "hold" ? (await run.connection())?.destinationId : type === "pace" && ownerId;
+  const destination = destinationId && (await project.destinations.get(destinationId));
+  if (destination) await giveUpPlace(project, destination, lane);
 }
 
 /** A wait of a second or so is cheaper to sit out than to queue. */
