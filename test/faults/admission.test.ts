@@ -51,6 +51,24 @@ test.for([
   },
 );
 
+test("an event whose write lands late and then times out is still delivered, although its sender got 503", async () => {
+  const gateway = await startGateway({ expectFaults: true });
+  const { source, receiver } = await gateway.wire();
+  const write = holding(writesEvent);
+  gateway.interceptors.push(write.interceptor, async (call, proceed) => {
+    const output = await proceed();
+    return writesEvent(call) ? Promise.reject(new Error("Timed out")) : output;
+  });
+  const answer = gateway.ingest(source);
+  await write.reached;
+  gateway.clock.advance(MINUTE);
+  await expect.poll(gateway.stored.marks).toEqual([]);
+  write.release();
+  expect((await answer).status).toBe(503);
+  await gateway.sweep();
+  await receiver.received(1);
+});
+
 test("if the API dies between a change and its version, ingest and workers use the old settings for a minute at most", async () => {
   const gateway = await startGateway({ expectFaults: true });
   gateway.clock.freeze();

@@ -153,6 +153,10 @@ test("a tenant's events are found by time, also after a failed write, and their 
     writesIndexEntry(call) ? Promise.reject(new Error("Throttled")) : proceed(),
   );
   const second = await publish(gateway, source, "acme");
+  expect(await indexed(gateway, { tenant: "acme" })).toEqual([second, repeat]);
+  const { events, next_cursor } = await gateway.get("/events?tenant=acme&limit=1");
+  const rest = await gateway.get(`/events?tenant=acme&cursor=${next_cursor}`);
+  expect([...events, ...rest.events].map(({ id }) => id)).toEqual([second, repeat]);
   gateway.interceptors.pop();
   gateway.clock.advance(MINUTE);
   await expect.poll(() => gateway.sweep().then(gateway.stored.marks)).toEqual([]);

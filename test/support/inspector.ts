@@ -53,7 +53,8 @@ export function inspector(read, runtime) {
     logPartitions: async () => new Set((await ofKind("event")()).map(({ pk }) => pk)),
     /** Of an event or a quarantined request: the packed bytes, or the name of the object that has them. */
     bodyOf: async (id: string) => (await where(({ sk }) => sk === id)())[0].body,
-    indexEntries: ofKind("term"),
+    /** Without those in an overflow partition, which expire by themselves. */
+    indexEntries: where(({ kind, ttl }) => kind === "term" && !ttl),
     /** Dedupe and idempotency keys. */
     identities: ofKind("claim"),
     /** The key and the format of the event, source or the like with this id. */
@@ -149,7 +150,7 @@ const writesIn = (partition: string) => (call: AwsCall) => keyWrittenBy(call)?.p
 
 export const writesEvent = writesWhole("event");
 export const writesIdentity = writesWhole("claim");
-export const writesIndexEntry = writesWhole("term");
+export const writesIndexEntry = (call: AwsCall) => writesWhole("term")(call) && !call.input.Item.ttl;
 export const writesSource = writesWhole("source");
 export const writesConnection = writesWhole("connection");
 export const writesMember = writesWhole("member");

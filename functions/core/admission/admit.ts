@@ -51,7 +51,11 @@ export async function admit(project: Project, arrival: Arrival): Promise<Admitte
       return { id };
     }
   } else {
-    await events.add(item);
+    await events.add(item).catch(async (error: unknown) => {
+      // A write that timed out may have landed after its mark was cleared. Without a mark it would never be sent.
+      await bestEffort(project.runtime, slices.mark(id));
+      throw error;
+    });
     // After a very long stall, as in a laptop's sleep, pruning may have taken the body in S3 for an orphan.
     if (project.now() > timeOf(id) + DAY) throw new Error("The event took too long to store");
   }
@@ -93,9 +97,8 @@ async function open(project: Project, entry: Entry, admitted?: JustAdmitted): Pr
 
   const firstId = isUndecided && item.once && (await identities.take(item.once, id));
   const originalId = firstId || (isUndecided && item.dedupe && (await identities.take(item.dedupe, id)));
-  // A term that is too busy for its partition must not make the sender try again. The recount adds what is missing.
   const index = (indexed = item): Promise<unknown> =>
-    admitted ? bestEffort(project.runtime, project.index.add(indexed)) : project.index.restore([indexed]);
+    admitted ? project.index.addOrOverflow(indexed) : project.index.restore([indexed]);
   if (!originalId) {
     const waiting = deliveries.filter((delivery) => isLoose(delivery) && !isLeased(delivery, project.now()));
     await Promise.all([launch(project, waiting, admitted), index()]);

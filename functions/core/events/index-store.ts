@@ -2,9 +2,14 @@
  * The event index: for each term, the ids of the events that have it, in order of arrival. An event names its terms,
  * and an entry is written after its event and deleted before it. So the event alone leads to all of its entries, and
  * the recount of its slice can see whether a crash has left one unwritten.
+ *
+ * A term's partition can be too busy to take an entry. The entry then goes into the term's overflow partition, which
+ * look-ups read too, and expires there long after the recount has written the real one.
  */
 import pMap from "p-map";
-import type { Item, Key } from "../platform/item.ts";
+import { HOUR } from "../platform/clock.ts";
+import { expiresAt, type Item, type Key } from "../platform/item.ts";
+import { bestEffort, reportFault } from "../platform/runtime.ts";
 import type { Scope } from "../platform/scope.ts";
 import type { Page, Range } from "../platform/table.ts";
 import { logKey } from "./keys.ts";
@@ -21,6 +26,8 @@ export interface TermEntry extends Item {
 
 const AT_ONCE = { concurrency: 16 };
 
+const OVERFLOW_KEPT_FOR = HOUR;
+
 export class EventIndex {
   readonly #scope: Scope;
 
@@ -34,8 +41,18 @@ export class EventIndex {
   }
 
   async add(event: Indexed): Promise<void> {
-    const entry = { kind: "term", receivedAt: event.release && arrivalOf(event) };
-    await Promise.all(this.keys(event).map((key) => this.#scope.table.put<TermEntry>({ ...key, ...entry })));
+    await Promise.all(this.#entries(event).map((entry) => this.#scope.table.put(entry)));
+  }
+
+  /** For an event that is being admitted. It never throws, since the sender's retry would make a second event. */
+  async addOrOverflow(event: Indexed): Promise<void> {
+    const { table, runtime } = this.#scope;
+    const overflow = async (entry: TermEntry, error: unknown): Promise<void> => {
+      reportFault(runtime, error);
+      const expiry = expiresAt(this.#scope.now() + OVERFLOW_KEPT_FOR);
+      await bestEffort(runtime, table.put({ ...entry, ...expiry, pk: overflowOf(entry.pk) }));
+    };
+    await Promise.all(this.#entries(event).map((entry) => table.put(entry).catch((error) => overflow(entry, error))));
   }
 
   /** One call for each entry, so that it needs no more rights than `add`. `Log.remove` deletes them in bulk. */
@@ -68,12 +85,18 @@ export class EventIndex {
 
   /** The ids of a term's events. A crash can leave one whose event is gone. */
   async page(term: string, range: Range, isWanted = (_entry: TermEntry) => true): Promise<Page<string>> {
-    const { items, next } = await this.#scope.table.query<TermEntry>(this.#partition(term), range);
-    return { items: items.filter(isWanted).map(({ sk }) => sk), next };
+    const pages = await Promise.all(this.#partitions(term).map((pk) => this.#scope.table.query<TermEntry>(pk, range)));
+    const inOrder = (ids: string[]): string[] => (range.descending ? ids.sort().reverse() : ids.sort());
+    // The merged page ends where the shorter of the two does. The next page reads the rest of the other again.
+    const [next] = inOrder(pages.flatMap((page) => page.next ?? []));
+    const ids = new Set(pages.flatMap(({ items }) => items.filter(isWanted).map(({ sk }) => sk)));
+    const isReached = (id: string): boolean => next === undefined || (range.descending ? id >= next : id <= next);
+    return { items: inOrder([...ids]).filter(isReached), next };
   }
 
-  all(term: string): Promise<string[]> {
-    return Array.fromAsync(this.#scope.table.walk(this.#partition(term)), ({ sk }) => sk);
+  async all(term: string): Promise<string[]> {
+    const walks = this.#partitions(term).map((pk) => Array.fromAsync(this.#scope.table.walk(pk), ({ sk }) => sk));
+    return [...new Set((await Promise.all(walks)).flat())];
   }
 
   /**
@@ -99,4 +122,16 @@ export class EventIndex {
   #partition(term: string): string {
     return this.#scope.partition(`term#${term}`);
   }
+
+  #partitions(term: string): string[] {
+    return [this.#partition(term), overflowOf(this.#partition(term))];
+  }
+
+  #entries(event: Indexed): TermEntry[] {
+    return this.keys(event).map((key) => ({ ...key, kind: "term", receivedAt: event.release && arrivalOf(event) }));
+  }
+}
+
+function overflowOf(partition: string): string {
+  return `${partition}#overflow`;
 }
