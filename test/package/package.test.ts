@@ -9,6 +9,7 @@ import { promisify } from "node:util";
 import { afterAll, beforeAll, expect, inject, onTestFinished, test } from "vitest";
 import { PACKAGE_ROOT } from "../../lib/aws/assets.ts";
 import { API_KEY, client } from "../support/client.ts";
+import { blocksOf, fileOf, PAGES } from "../support/manual.ts";
 
 const project = mkdtempSync(join(tmpdir(), "hookrail-user-"));
 const command = join(project, "node_modules/.bin/hookrail");
@@ -71,8 +72,7 @@ test("runs the gateway with its admin app and its sandbox", async () => {
 });
 
 test("offers the client with its types, and the manual's example runs", async () => {
-  const manual = readFileSync(join(project, "node_modules/hookrail/docs/api.md"), "utf8");
-  write("example.mts", /## The client.*?```ts\n(.*?)```/s.exec(manual)[1]);
+  write("example.mts", fileOf("docs/api.md", "client.mts"));
   write(
     "mistakes.mts",
     `import { Client, type Source } from "hookrail/client";
@@ -105,6 +105,25 @@ test("offers the client with its types, and the manual's example runs", async ()
   const exporting = [command, "events", "export", "--type", "order.paid"];
   const listed = await promisify(execFile)(process.execPath, exporting, options);
   expect(JSON.parse(listed.stdout).body).toContain('{"order":9007199254740993}');
+});
+
+test("the manual's CDK apps type-check and synthesise", async () => {
+  const apps = PAGES.flatMap(blocksOf).filter(({ language, title }) => language === "ts" && title !== "client.mts");
+  const names = apps.map(({ title }) => `manual-${title}`);
+  for (const [index, { code }] of apps.entries()) write(names[index], code);
+  const tsc = join(PACKAGE_ROOT, "node_modules/typescript/bin/tsc");
+  await run(process.execPath, [tsc, "--strict", "--skipLibCheck", "--module", "nodenext", ...names]);
+
+  const templates = [];
+  for (const name of names) {
+    // With this variable, as under `cdk`, an app synthesises when it ends.
+    const env = { CDK_OUTDIR: join(project, `${name}.out`) };
+    await promisify(execFile)(process.execPath, [name.replace(".mts", ".mjs")], { cwd: project, env });
+    templates.push(readFileSync(join(env.CDK_OUTDIR, "Webhooks.template.json"), "utf8"));
+  }
+  expect(templates).toEqual(
+    ["role/webhooks", "invoice.*", "ops@example.com"].map((text) => expect.stringContaining(text)),
+  );
 });
 
 test("explains that an old Node is too old", async () => {

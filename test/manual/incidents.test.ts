@@ -1,19 +1,13 @@
-/** It needs no browser, but `curl`, which the browser tests may count on. */
-import { execFile } from "node:child_process";
-import { readFile } from "node:fs/promises";
-import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { DAY, isoTime } from "../../functions/core/platform/clock.ts";
-import { API_KEY } from "../support/client.ts";
 import { startGateway } from "../support/gateway.ts";
 import { finished } from "../support/jobs.ts";
+import { openTerminal, textOf } from "../support/manual.ts";
 import { retries, SECRET, signed } from "../support/samples.ts";
 
 test("each recipe of the manual mends its incident, as it is written", async () => {
   const gateway = await startGateway();
-  const [manual, receiving] = await Promise.all(
-    ["incidents", "receiving"].map((name) => readFile(`docs/${name}.md`, "utf8")),
-  );
+  const manual = textOf("docs/incidents.md");
   const wired = await gateway.wire({
     source: { provider: "github", verification_secret: "wrong" },
     connection: retries(1),
@@ -24,17 +18,7 @@ test("each recipe of the manual mends its incident, as it is written", async () 
 
   async function follow(heading: string, variables: object) {
     const [, commands] = new RegExp(`## ${heading}\n[^]*?\`\`\`sh\n([^]*?)\`\`\``).exec(manual);
-    const gatewayVariables = {
-      HOOKRAIL_URL: gateway.url,
-      HOOKRAIL_API_KEY: API_KEY,
-      SOURCE: source.id,
-      CONNECTION: connection.id,
-    };
-    const env = { PATH: process.env.PATH, ...gatewayVariables, ...variables };
-    const { stdout } = await promisify(execFile)("bash", ["-euc", `${/^api\(\).*/m.exec(receiving)}\n${commands}`], {
-      env,
-    });
-    expect(stdout).not.toContain('{"error"');
+    await openTerminal(gateway.url, { SOURCE: source.id, CONNECTION: connection.id, ...variables }).run(commands);
     for (const job of await gateway.all("/jobs?state=running")) await finished(gateway, job);
     await gateway.settled();
     return receiver.requests
