@@ -72,6 +72,16 @@ test("each chat service gets a POST of its own kind, with a link, in which the e
   }
 });
 
+test("a chat room learns neither the ingest URL nor a credential in JSON that a field holds as text", async () => {
+  const gateway = await startGateway();
+  const { source, receiver } = await gateway.wire({ destination: { format: "campfire" } });
+  const Message = JSON.stringify({ user: "ada", password: "hidden" });
+  await gateway.send(source, { hook: source.url, cut: `${"x".repeat(250)} ${source.token}`, Message });
+  const [{ text }] = await receiver.received(1);
+  expect(text).toMatch(/\/ingest\/\[redacted\].*x \[redacted\].*Message.user: ada/);
+  expect(text).not.toContain("hidden");
+});
+
 test("a transform's output goes to a chat destination as it is", async () => {
   const gateway = await startGateway();
   const transformation = `const transform = () => ({ body: { text: "<!here> *deployed*" } })`;

@@ -8,6 +8,7 @@ import { viewOf } from "../message/body-view.ts";
 import { inUtf8 } from "../message/charset.ts";
 import { forwardable } from "../message/headers.ts";
 import { type Message, omitted } from "../message/message.ts";
+import { maskTokens } from "../message/token-mask.ts";
 import { runningTime } from "../platform/running-time.ts";
 import type { Project } from "../project.ts";
 import { chatMessage } from "./chat.ts";
@@ -79,6 +80,7 @@ async function shaped(
   if (destination.format === "raw") return { headers: forwardable(message.headers), body: message.body };
   const link = `${project.runtime.settings.appUrl}/events/${event.id}?project=${project.id}`;
   const { url } = project.open("destination", destination.secrets);
-  const summary = summarise(source.name, { ...event, headers: message.headers }, message.body);
+  const mask = (text: string): string => maskTokens(project.id, text);
+  const summary = summarise(source.name, { ...event, headers: message.headers }, message.body, mask);
   return chatMessage(destination.format, summary, link, url);
 }

@@ -1,5 +1,8 @@
-/** An event in a few lines of plain text, for people. */
-
+/**
+ * An event in a few lines of plain text, for a chat room. The shallowest fields are read first, and ten are chosen, led
+ * by those whose names say what happened. A room has more readers than the project has, so fields whose names suggest a
+ * credential are left out, and ingest tokens are masked.
+ */
 import type { EventHead } from "../events/event.ts";
 import { BodyView } from "../message/body-view.ts";
 import { type JsonValue, readJson } from "../message/json.ts";
@@ -23,7 +26,6 @@ const TELLING =
   /^(action|event|type|title|subject|text|message|summary|status|state|amount|total|currency|ref|full_name|name|login)$/i;
 const PLUMBING = /(^|_)(url|href|node_id)$/i;
 
-/** A chat room has more readers than the project has. */
 const CREDENTIAL =
   /secret|token|password|passwd|signature|authorization|cookie|credential|(api|private|access)[_-]?key|response_url|session_?id/i;
 
@@ -32,19 +34,24 @@ interface Field {
   value: JsonValue;
 }
 
+/** `mask` comes before any line is cut short, since it would not recognise most of a token. */
 export function summarise(
   sourceName: string,
   event: Pick<EventHead, "type" | "test" | "headers">,
   body: Buffer,
+  mask: (text: string) => string = String,
 ): Summary {
   const title = `${sourceName}: ${event.type ?? "new event"}${event.test ? " (test)" : ""}`;
   const lines = linesOf(new BodyView(body, event.headers, "auto"), body.length);
-  return { title: oneLine(title, MAX_TITLE_LENGTH), lines: lines.map((line) => oneLine(line, MAX_LINE_LENGTH)) };
+  return {
+    title: oneLine(mask(title), MAX_TITLE_LENGTH),
+    lines: lines.map((line) => oneLine(mask(line), MAX_LINE_LENGTH)),
+  };
 }
 
 function linesOf(view: BodyView, size: number): string[] {
-  const { fields, format } = view;
-  if (fields) return fieldLines([{ path: [], value: fields }], format === "form" || format === "multipart");
+  const { fields } = view;
+  if (fields) return fieldLines([{ path: [], value: fields }]);
   const start = view.content.toString("utf8", 0, 100_000);
   // The text of a form that could not be read may hold credentials, and no name would tell them from the rest.
   if (start.includes("\0") || view.looksLike === "form" || view.looksLike === "multipart")
@@ -55,7 +62,7 @@ function linesOf(view: BodyView, size: number): string[] {
     .slice(0, MAX_LINES);
 }
 
-/** A form's field can hold JSON. */
+/** Text can hold JSON, as a form's field or SNS's `Message` does. Shown whole, it would show any credential in it. */
 function opened(value: JsonValue): JsonValue {
   const text = value.string;
   return (text?.startsWith("{") && readJson(Buffer.from(text))?.root) || value;
@@ -69,10 +76,10 @@ function fieldsUnder(path: string[], members: Iterable<readonly [string, JsonVal
 }
 
 /** `fields` grows as the loop opens the objects and arrays in it. */
-function fieldLines(fields: Field[], isForm: boolean): string[] {
+function fieldLines(fields: Field[]): string[] {
   const lines: { text: string; rank: number }[] = [];
   for (const { path, value: given } of fields) {
-    const value = isForm && path.length === 1 ? opened(given) : given;
+    const value = opened(given);
     if (["object", "array", "null"].includes(value.kind)) {
       fields.push(...fieldsUnder(path, value.entries().take(MAX_FIELDS_READ - fields.length)));
       continue;
