@@ -1,6 +1,10 @@
 /**
- * A first attempt is not in the due index, so the sweeper cannot see that its wake-up or its worker was lost. The
- * recount of its slice can, and hands such loose ends over to this. Adopting too early costs money, never correctness.
+ * Recovers first attempts whose wake-up or whose worker was lost.
+ *
+ * A first attempt is kept out of the due index, which saves two writes for each event, so the sweeper cannot see it.
+ * The recount of its slice does, and hands it over as a loose end. To adopt it is to do again whatever its admission
+ * does after storing the event, which sends a new wake-up. Adopting too early costs money, never correctness, so all
+ * that this file decides is when it is worth it.
  */
 import pMap from "p-map";
 import { adopt } from "../core/admission/admit.ts";

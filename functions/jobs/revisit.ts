@@ -1,6 +1,7 @@
 /**
- * After a connection is paused, resumed, moved, disabled or deleted, what it left waiting in the table needs another
- * look.
+ * After a connection is paused, moved, disabled or deleted, the deliveries that it left waiting in lanes must be
+ * decided again. This job hands those in the destination's lane back to the queue, and wakes the connection's own
+ * lanes. Its last step removes the item of a deleted connection.
  */
 import type { RevisitTask, WakeTask } from "../core/deliveries/connection-changes.ts";
 import { holdLane, paceLane, parseLane, pullLane } from "../core/deliveries/lane.ts";

@@ -1,4 +1,8 @@
-/** Goes through the marked slices: recounts each, with its hour and day, and adopts what is overdue in it. */
+/**
+ * The scheduled task that goes through the marked slices of every project's log. It recounts each, sums its hour and
+ * its day, and adopts what is overdue in it. A mark is cleared last, and only if the recount began after the mark had
+ * run out and found nothing left to do.
+ */
 import pMap from "p-map";
 import { type RecountTask, recount, recountPart } from "../core/metrics/recount.ts";
 import { Tallies } from "../core/metrics/store.ts";

@@ -6,6 +6,7 @@
  */
 import pMap from "p-map";
 import { SECOND } from "../core/platform/clock.ts";
+import { firstItems } from "../core/platform/paging.ts";
 import { QUEUE_NAMES, type QueueName, type StandardQueue } from "../core/platform/queue-names.ts";
 import type { Runtime } from "../core/platform/runtime.ts";
 import { type DueGroup, LONG_OVERDUE, WAKE_UP_GRACE } from "../core/work/due.ts";
@@ -14,7 +15,7 @@ import { type DueKey, dueKeys } from "../core/work/due-store.ts";
 interface Route {
   /** Where its wake-ups usually wait. */
   home: QueueName;
-  /** Where new ones go. For a lane that is not its home, where a crash can leave its message group blocked. */
+  /** Where new ones go. Never to the FIFO queue, where a crash blocks a lane's message group for some minutes. */
   to: StandardQueue;
   /** Another queue with the same worker, by which the longest overdue can pass a backlog. */
   bypass?: QueueName;
@@ -73,10 +74,6 @@ async function sweepGroup(
 
 /** Up to `limit` from each partition of the group. */
 async function oldestDue(runtime: Runtime, group: DueGroup, time: number, limit: number): Promise<DueKey[]> {
-  const taken = dueKeys(runtime, group, time, limit).map(async (partition) => {
-    const keys: DueKey[] = [];
-    for await (const key of partition) if (keys.push(key) === limit) break;
-    return keys;
-  });
+  const taken = dueKeys(runtime, group, time, limit).map((partition) => firstItems(partition, limit));
   return (await Promise.all(taken)).flat().sort((a, b) => a.dueAt - b.dueAt);
 }

@@ -1,4 +1,4 @@
-/** A target is a destination that is an AWS resource, named by its ARN. */
+/** An AWS target is a destination that is an AWS resource, such as a queue. Its ARN says what it is and where. */
 
 export const TARGET_TYPES = ["sqs", "sns", "eventbridge", "lambda", "kinesis", "s3"] as const;
 export type TargetType = (typeof TARGET_TYPES)[number];

@@ -1,9 +1,13 @@
 /**
- * Ingest and the workers keep configuration in memory, behind a version that every change raises before it is answered.
- * Each use reads that version, so a change still applies to the very next request. Should the API die between a
- * change and its version, the old configuration is used for a minute at most.
+ * Ingest and the workers keep configuration in memory, behind a version number that each project has. Every change
+ * raises the version before the API answers, and every use of the cache reads it, so a change still applies to the very
+ * next request. A value is kept only if it was read after its version was seen, or it could be older than that version.
+ *
+ * The API can die between writing a change and raising the version. Entries therefore last a minute at most, and
+ * whatever cannot be undone, such as cancelling or holding a delivery, is decided from the table and never from here.
  */
 import { randomInt } from "node:crypto";
+import { BoundedMap } from "../platform/bounded-map.ts";
 import { MINUTE } from "../platform/clock.ts";
 import type { Key } from "../platform/item.ts";
 import { perInstance } from "../platform/per-instance.ts";
@@ -22,7 +26,7 @@ interface Cached {
   valid?: { value: unknown; since: number };
 }
 
-const cacheOf = perInstance(() => ({ copy: randomInt(COPIES), entries: new Map<string, Cached>() }));
+const cacheOf = perInstance(() => ({ copy: randomInt(COPIES), entries: new BoundedMap<string, Cached>(MAX_ENTRIES) }));
 
 export class ConfigCache {
   readonly #scope: Scope;
@@ -52,7 +56,6 @@ export class ConfigCache {
     entries.delete(id);
     const followsVersion = isFresh || version === known;
     if (value !== undefined) entries.set(id, { version, valid: followsVersion ? { value, since: now } : undefined });
-    if (entries.size > MAX_ENTRIES) entries.delete(entries.keys().next().value ?? "");
     return value;
   }
 

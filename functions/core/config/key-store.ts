@@ -1,6 +1,8 @@
 /**
- * Keeps the `key` of sources, of destinations or of connections unique in a project. Each key has one item, which names
- * its holder. That item is written before the holder and checked against it, so a stray one does no harm.
+ * A configuration document names each source, destination and connection by a `key`, which must be unique for its kind
+ * in a project. Each key has a reservation item that names the record which holds it. The reservation is written first,
+ * and counts only while that record has the key or its write may still be on its way. So one that a crash has left
+ * behind blocks nobody for long.
  */
 import { HOUR, LONGEST_REQUEST } from "../platform/clock.ts";
 import type { Item, Key } from "../platform/item.ts";

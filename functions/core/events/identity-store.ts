@@ -1,3 +1,14 @@
+/**
+ * Dedupe keys and idempotency keys. Each key is one item, which names the event that holds it.
+ *
+ * An event is stored before it takes its key. So a key always names a stored event, and a request that was refused or
+ * could not be stored never makes a later one a duplicate. Of copies that arrive together, one conditional write wins
+ * the key, and that event is the original.
+ *
+ * The window runs from the original's arrival, and copies do not extend it. Whether an event falls within it is decided
+ * by comparing the two times of arrival, never by the clock. The answer is therefore the same for a worker that comes
+ * late, and for an expired item that DynamoDB has not removed yet.
+ */
 import { DAY } from "../platform/clock.ts";
 import { idFloor, TIME_LENGTH, timeOf, ULID_LENGTH } from "../platform/ids.ts";
 import { expiresAt, type Item, type Key } from "../platform/item.ts";
@@ -22,7 +33,6 @@ export function identityOf(parts: string[], window: number): Identity {
   return { identity: sha256(JSON.stringify(parts)), window };
 }
 
-/** Which event holds each key. Only an event that is already stored may take one. */
 export class Identities {
   readonly #scope: Scope;
 
@@ -56,7 +66,7 @@ export class Identities {
     await this.#scope.table.remove(this.key(held), "#eventId = :id", { ":id": eventId });
   }
 
-  /** For a day, the key is held under an id that no event has. */
+  /** Keeps every event from taking the key for a day, by giving it to an id that no event has. */
   async block(held: Identity): Promise<void> {
     const now = this.#scope.now();
     const eventId = idFloor("evt", now) + "0".repeat(ULID_LENGTH - TIME_LENGTH);
@@ -68,7 +78,6 @@ export class Identities {
   }
 }
 
-/** Compares arrivals and not the clock, so neither a late worker nor a lingering expired item changes the answer. */
 function holderIn(held: Held | undefined, { window, receivedAt }: Identity, eventId: string): string | undefined {
   if (!held || eventId <= (held.after ?? "")) return undefined;
   return Math.abs(arrivalOf(held) - arrivalOf({ eventId, receivedAt })) < window ? held.eventId : undefined;

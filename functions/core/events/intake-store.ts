@@ -1,5 +1,7 @@
 /**
- * What format 1 stored beside an event while it wrote the event's deliveries one by one. Nothing new gets any of it.
+ * Only for data that release 0.1.0 stored (format 1). It gave every target its delivery item at once, and while it
+ * wrote those one by one it kept an "intake" item beside the event, so that a worker could finish the job after a
+ * crash. Nothing new gets one.
  */
 import type { Item } from "../platform/item.ts";
 import { packJson, unpackJson } from "../platform/packing.ts";

@@ -1,6 +1,9 @@
 /**
- * Where an event's items live. The event and its deliveries sit side by side in one partition of the log, sorted by
- * arrival, so the same keys serve the list, replay, metrics and pruning without an index.
+ * Where an event's items are stored. The log is a set of partitions, and an event's id picks its partition. There the
+ * event and its deliveries sit side by side, sorted by arrival, so the same keys serve the list, replay, metrics and
+ * pruning without an index.
+ *
+ * How an id picks its partition is part of the stored format, and must never change.
  */
 import { bare, ULID_LENGTH } from "../platform/ids.ts";
 import type { Key } from "../platform/item.ts";

@@ -1,12 +1,17 @@
+/**
+ * Keeps pruning and replays from undoing each other. Without it, the pruner could see that an event's deliveries are
+ * finished, a replay could then reopen one, and the pruner would delete the event under it.
+ *
+ * The pruner writes a mark on the project, and only then reads deliveries. A replay or a retry writes its delivery,
+ * then reads the mark, and withdraws if the mark covers its event. So at least one of the two sees the other: a replay
+ * that came first spares its event, and a later one is skipped.
+ */
 import { timeOf } from "../platform/ids.ts";
 import type { Item } from "../platform/item.ts";
 import type { Scope } from "../platform/scope.ts";
 import { Events } from "./store.ts";
 
-/**
- * Exists while a project is being pruned. The pruner writes it before it reads any delivery, and whoever reopens
- * a delivery reads it after writing, so at least one of the two sees the other.
- */
+/** Exists while a project's events are being pruned. */
 export interface PruningMark extends Item {
   kind: "pruning";
   /** Events that arrived before this may be removed at any moment. */

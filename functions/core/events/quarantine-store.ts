@@ -1,3 +1,7 @@
+/**
+ * Requests that failed verification, or came damaged. They are kept so that they can be released once the source's
+ * settings are right. They are not events: nothing delivers them, and metrics do not count them.
+ */
 import type { RequestHead } from "../message/request.ts";
 import type { Blob } from "../platform/bucket.ts";
 import { UnreadableItemError } from "../platform/formats.ts";
@@ -32,7 +36,7 @@ export function quarantinedOf({ sk: id, sourceId, size, head }: QuarantineItem):
   return { ...unpackJson<QuarantineHead>(head), id, sourceId, size, receivedAt: timeOf(id) };
 }
 
-/** Refused requests. One partition is enough, because each source may add only ten a second. */
+/** One partition is enough, because each source may add only ten a second. */
 export class Quarantine {
   readonly #scope: Scope;
   /** Every S3 object of the quarantine is named by this and its request's id. */

@@ -1,3 +1,4 @@
+/** Whether a connection gets an event. Admission, replays and the rule preview all ask here, so they always agree. */
 import type { Connection } from "../config/connection.ts";
 import type { BodyView } from "../message/body-view.ts";
 import { hopsOf } from "../message/headers.ts";

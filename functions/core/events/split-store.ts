@@ -1,4 +1,11 @@
-/** The batches whose items are not all events yet. Each has a record here, from before it is stored until they are. */
+/**
+ * The batches whose items are not all events yet. A batch gets a record here before it is stored, and keeps it until
+ * its last item is an event. The record says which item is next, so a job can go on after a crash.
+ *
+ * An item's id follows from its batch's id and its position, so making an item twice changes nothing. It also lets an
+ * ordered lane tell that an earlier item is still to come. The lane then leaves a "waiter" here, and is woken once the
+ * split has passed that item.
+ */
 import { createHash } from "node:crypto";
 import { bare, idFloor, TIME_LENGTH, timeOf, ULID_LENGTH } from "../platform/ids.ts";
 import type { Item } from "../platform/item.ts";

@@ -1,4 +1,13 @@
-/** Events. One item holds all that an event was accepted with, so it is stored whole or not at all. */
+/**
+ * Events. One item holds all that an event was accepted with: its head, its body, and its routing, which lists the
+ * connections that it is owed to. So an event is stored whole or not at all.
+ *
+ * The body is compressed (`platform/packing.ts`). A body or a routing that is still above 4 KB goes to S3, where it
+ * costs less, and is written there before the item that names it.
+ *
+ * Events have no TTL. DynamoDB would go on expiring undelivered ones while the rest of the stack was down. Only pruning
+ * and erasure delete an event, once they have seen that every delivery is finished.
+ */
 import { REDACTED } from "../message/headers.ts";
 import { maskBody } from "../message/token-mask.ts";
 import { type Blob, ifMissing } from "../platform/bucket.ts";

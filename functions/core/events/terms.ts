@@ -1,4 +1,7 @@
-/** A term is what the index finds events by: a tenant, or a value of a source's search keys. Only its digest is stored. */
+/**
+ * A term is what the index finds events by: a tenant, a value of one of the source's search keys or, on a duplicate,
+ * its original's id. Only a keyed digest of it is stored, so the index gives away no value.
+ */
 import type { Source } from "../config/source.ts";
 import type { BodyView } from "../message/body-view.ts";
 import { keyValues } from "../message/key-value.ts";
@@ -9,7 +12,7 @@ import type { EventHead } from "./event.ts";
 export const MAX_SEARCH_KEYS = 3;
 
 /** Through a `*`, one key can name many values of an event. Each costs a write before the sender is answered. */
-export const MAX_VALUES_PER_KEY = 25;
+const MAX_VALUES_PER_KEY = 25;
 
 /** 96 bits. Each event carries its terms, so they are kept short. This is part of the stored format. */
 const TERM_LENGTH = 16;

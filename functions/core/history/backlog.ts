@@ -1,8 +1,8 @@
 /**
- * Counts a connection's unfinished deliveries. Each is in a marked slice, in the due index or in a lane, so those are
- * read.
+ * Counts a connection's unfinished deliveries. No counter holds that number, since it would cost a write for each
+ * event. But each unfinished delivery is in a marked slice of the log, in the due index or in a lane, so those three
+ * are read.
  */
-
 import pMap from "p-map";
 import type { Connection } from "../config/connection.ts";
 import { isFinished, isLoose, isVoid } from "../deliveries/delivery.ts";

@@ -1,3 +1,6 @@
+/**
+ * Deletes the quarantined requests that match a filter. It first notes their ids, so that its count survives a crash.
+ */
 import type { Progress } from "../work/job.ts";
 import { inPhases, removeNotes, type Step } from "./bulk-phases.ts";
 import { type RequestFilter, searchQuarantine } from "./search-quarantine.ts";

@@ -2,10 +2,13 @@
  * Erases the events that match a filter, with their duplicates and the bots' replies to them.
  *
  * 1. It notes their ids.
- * 2. It marks each event, after which every reader takes it for gone, and cancels its deliveries.
- * 3. A worker that read an event before its mark may start on it for one lease longer, and only the cancelled delivery
- *    stops it. So the job waits that long, and then removes everything, the marked event last.
+ * 2. It marks each event as erased, after which every reader takes it for gone, and cancels its deliveries.
+ * 3. A worker that read an event just before its mark may still start on it for the length of one lease, and only the
+ *    cancelled delivery stops it. So the job waits that long, and then removes everything, the marked event last.
  * 4. It empties its own filter, which can name a person.
+ *
+ * A split or a release from quarantine that has stalled could make an erased event again. So the id of a batch's item,
+ * and the key of a release, stay blocked for a day.
  */
 import pMap from "p-map";
 import { cancelByHand, placesOf } from "../deliveries/cancellation.ts";
@@ -21,7 +24,7 @@ import type { Project } from "../project.ts";
 import type { Progress } from "../work/job.ts";
 import { isLeased, LEASE } from "../work/lease.ts";
 import { removeSome, StoredNotes } from "../work/note-store.ts";
-import { inPhases, type Step } from "./bulk-phases.ts";
+import { forgetFilter, inPhases, type Step } from "./bulk-phases.ts";
 import { eraseEvents } from "./erase.ts";
 import type { EventFilter } from "./filter.ts";
 import type { Row } from "./log-store.ts";
@@ -87,6 +90,7 @@ async function removePage({ project, job, notes }: Step<EraseTask>): Promise<Pro
   const ids = (await notes.page("evt_", { limit: project.runtime.pageSizes.bulk })).items.map(([id]) => id);
   if (ids.length === 0) return {};
   const rows = await pMap(ids, (id) => project.log.stored(id), AT_ONCE);
+  // Copies that the last page found are noted, but not marked yet. They too must wait for one lease.
   const late = rows.flatMap((row) => row?.item?.sk ?? []);
   if (late.length > 0)
     return { cursor: "", enqueued: await mark(project, job.id, late), notBefore: project.now() + LEASE };
@@ -107,11 +111,6 @@ async function removePage({ project, job, notes }: Step<EraseTask>): Promise<Pro
   return { cursor: "" };
 }
 
-async function forgetFilter({ project, job }: Step<EraseTask>): Promise<Progress> {
-  await project.jobs.change<EraseTask>(job.id, (own) => own && { ...own, task: { ...own.task, filter: {} } });
-  return {};
-}
-
 /** Gives how many of the events are this job's. One that another erasure has marked is left to that. */
 async function mark(project: Project, jobId: string, ids: string[]): Promise<number> {
   const markOne = (id: string): Promise<boolean> =>
@@ -126,7 +125,10 @@ async function mark(project: Project, jobId: string, ids: string[]): Promise<num
   return own.length;
 }
 
-/** Ends all that could act for a marked event. Gives it with its deliveries as they are then. */
+/**
+ * Cancels a marked event's deliveries, frees its keys, and removes the quarantined request that it was. Gives the row
+ * with its deliveries as they are then.
+ */
 async function halt(project: Project, jobId: string, row: Marked): Promise<Marked> {
   const { id, erased: item } = row;
   const { identities, lanes } = project;

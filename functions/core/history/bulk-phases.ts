@@ -1,7 +1,11 @@
 /**
- * What all bulk jobs share. One that removes what it works on could not count it again after a crash, so it goes in
- * phases: the first notes the ids that match, and a later one works through those notes. A dry run is the same code,
- * with its writes left out and its notes in memory.
+ * What all bulk jobs share.
+ *
+ * A step of a job can run twice. A job that removes what it works on, such as an erasure, could not find or count it
+ * the second time. So it goes in phases: the first writes down the ids that match, as the job's notes, and a later one
+ * works through that list.
+ *
+ * A dry run is the same code, with its writes left out and its notes kept in memory.
  */
 import { DAY } from "../platform/clock.ts";
 import { bestEffort } from "../platform/runtime.ts";
@@ -54,12 +58,19 @@ export function inPhases<T extends Task>(
   return { step, counting, mayGiveUp, afterEnd: unlist };
 }
 
+/** Takes a job that has ended off the list of running ones. */
 export function unlist(project: Project, { id }: Job): Promise<void> {
   return bestEffort(project.runtime, project.bulkJobs.markEnded(id));
 }
 
 export async function removeNotes({ notes }: Step<Task>): Promise<Progress> {
   return (await removeSome(notes)) ? { cursor: "" } : {};
+}
+
+/** An erasure's last step. A job is kept for a week after it ends, and its filter can name a person. */
+export async function forgetFilter({ project, job }: Pick<Step<Task>, "project" | "job">): Promise<Progress> {
+  await project.jobs.change(job.id, (own) => own && { ...own, task: { ...own.task, filter: {} } });
+  return {};
 }
 
 /** What the job would count. It is `truncated` if a phase could not finish within its share of one call's time. */

@@ -1,4 +1,7 @@
-/** Holds one event of the log against a filter. */
+/**
+ * Checks one event of the log against a filter. The criteria that need the least reading come first: the item, then the
+ * head, the deliveries, and last the body, which may be in S3.
+ */
 import type { Source } from "../config/source.ts";
 import type { Event } from "../events/event.ts";
 import { type EventItem, eventOf } from "../events/store.ts";
@@ -29,7 +32,7 @@ const NO_BODY = new BodyView(Buffer.alloc(0));
 /** Undefined if the event can never match, and `late` if the time ran out before that was known. */
 type Verdict = { shown: ShownEvent; isMatch: boolean } | "late" | undefined;
 
-/** Checks the cheapest criteria first. `lacksText` is what skimming has found of the body. */
+/** Makes the check for one search. `lacksText` says that skimming has ruled the filter's text out of the row's body. */
 export function examiner(
   project: Project,
   filter: EventFilter,
@@ -58,7 +61,7 @@ export function examiner(
   ): Promise<boolean | "late"> {
     const loading = events.bodyOrEmpty(item, { asViewer: filter.masksTokens });
     const [source = {}, body] = await Promise.all([sourceOf(item.sourceId), loading]);
-    using _turn = { [Symbol.dispose]: await reading.take(1) };
+    using _reading = { [Symbol.dispose]: await reading.take(1) };
     if (isLate()) return "late";
     const view = viewOf(source, { headers: event.headers, body });
     if (term && !termsOf(project, event, view, source).includes(term)) return false;

@@ -1,4 +1,10 @@
-/** Reads events together with their deliveries, in order of arrival, and deletes them. */
+/**
+ * Reads events together with their deliveries, in order of arrival, and deletes them.
+ *
+ * A delivery has no item until a worker first writes it. Until then it exists only as a target in its event. So a row
+ * that comes from the table must be `completed` with those unstarted deliveries, before anyone asks whether the event
+ * is finished or shows its status.
+ */
 import pMap from "p-map";
 import { hasAttemptItems } from "../deliveries/attempt-store.ts";
 import type { Delivery } from "../deliveries/delivery.ts";
@@ -105,12 +111,8 @@ export class Log {
     const project = this.#project;
     const partitions = (await project.layout.partitions(span.to)).map((each) => logPartition(project, each));
     const range = { ...rangeOf(span), limit: Math.ceil((3 * expected) / partitions.length) + 4, tolerant: true };
-    for await (const items of mergedItems(
-      project.table,
-      partitions,
-      { ...range, kind: eventsOnly ? "event" : undefined },
-      isScan,
-    )) {
+    const kind = eventsOnly ? "event" : undefined;
+    for await (const items of mergedItems(project.table, partitions, { ...range, kind }, isScan)) {
       const rows = rowsOf(items);
       if (eventsOnly) for (const row of rows) row.isPartial = true;
       yield rows.sort((a, b) => (a.id < b.id === !span.descending ? -1 : 1));
@@ -120,12 +122,8 @@ export class Log {
   /** The rows of one partition, with only the attributes in `OUTLINE`. */
   async *outlines(partition: number, span: Span): AsyncGenerator<Row, undefined> {
     const range = { ...rangeOf(span), only: OUTLINE, tolerant: true };
-    for await (const items of mergedItems(
-      this.#project.table,
-      [logPartition(this.#project, partition)],
-      range,
-      false,
-    )) {
+    const partitions = [logPartition(this.#project, partition)];
+    for await (const items of mergedItems(this.#project.table, partitions, range, false)) {
       for (const row of rowsOf(items)) yield await this.completed(row);
     }
   }
@@ -219,7 +217,7 @@ function isUndecided({ once, verdict }: Intake): boolean {
   return once !== undefined && (!verdict || verdict.repeats !== undefined);
 }
 
-/** Unlike a failed call, this will not pass. */
+/** An object is missing, or bytes do not decompress. Unlike a failed call, that will not go away on another try. */
 function isDamage(error: unknown): boolean {
   return error instanceof MissingObjectError || String((error as { code?: unknown }).code).startsWith("Z_");
 }

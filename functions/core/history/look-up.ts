@@ -1,4 +1,8 @@
-/** Narrows a search to the events that the index names. */
+/**
+ * Narrows a search to the events that the index names for a tenant or a search key, so that it takes the same time
+ * however much is stored. Where a backfill has not reached yet, the index has a gap, and the log itself is read there.
+ * A look-up is therefore always complete, and only slower during a backfill.
+ */
 import pMap from "p-map";
 import type { TermEntry } from "../events/index-store.ts";
 import { eventOf } from "../events/store.ts";

@@ -1,4 +1,7 @@
-/** Reads several partitions of the log as one, in order of arrival. */
+/**
+ * Reads several partitions of the log as one, in order of arrival. Each partition is read a page at a time. An event is
+ * given out only once every partition has been read past its time, so that no earlier one can turn up afterwards.
+ */
 import pMap from "p-map";
 import type { Item } from "../platform/item.ts";
 import type { Range, Table } from "../platform/table.ts";

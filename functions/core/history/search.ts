@@ -1,4 +1,13 @@
-/** Finds events, a page at a time: through the index where a filter has one, and otherwise by reading the log. */
+/**
+ * Finds events, a page at a time. A filter is served in the cheapest of three ways:
+ *
+ * - The id of an event or a batch, and a `webhook-id`, hold the time of arrival, so only that millisecond of the log is
+ *   read.
+ * - A tenant or a search key's value is looked up in the index.
+ * - Any other filter reads every event between its two times.
+ *
+ * A call stops when its time is up, and says how far it got. So a page can be short, or empty, and still have a cursor.
+ */
 import { isFinished } from "../deliveries/delivery.ts";
 import { arrivalIn } from "../deliveries/webhook-id.ts";
 import { timeOf } from "../platform/ids.ts";
@@ -43,7 +52,7 @@ export async function searchEvents(project: Project, filter: EventFilter, page: 
   const to = Math.min(filter.to ?? Infinity, until);
   const span = { from, to: to === Infinity ? undefined : to, after, descending };
   const lookUp = await lookUpFor(project, filter);
-  if (filter.ids) return sift(project, namedRows(project, filter.ids, span), filter, page, lookUp);
+  if (filter.ids) return pageOfMatches(project, namedRows(project, filter.ids, span), filter, page, lookUp);
 
   const expected = isNarrowed(filter) ? 4 * limit + 200 : limit;
   const reading = {
@@ -55,7 +64,7 @@ export async function searchEvents(project: Project, filter: EventFilter, page: 
   if (to < Math.min(until, project.now())) {
     parts.push(releasedRows(project, filter, { ...span, from: Math.max(from, to + 1), to: until }));
   }
-  return sift(project, oneAfterAnother(descending ? parts.reverse() : parts), filter, page, lookUp);
+  return pageOfMatches(project, oneAfterAnother(descending ? parts.reverse() : parts), filter, page, lookUp);
 }
 
 async function* oneAfterAnother<T>(parts: AsyncIterable<T>[]): AsyncGenerator<T> {
@@ -67,10 +76,10 @@ export async function searchAmong(project: Project, filter: EventFilter, ids: st
   if (ids.length === 0) return { items: [], unfinished: [] };
   const rows = (await Promise.all(ids.map((id) => project.log.stored(id)))).flatMap((row) => row ?? []);
   const page = { limit: ids.length, timeBudget: Number.POSITIVE_INFINITY };
-  return sift(project, [rows], filter, page, await lookUpFor(project, { key: filter.key }));
+  return pageOfMatches(project, [rows], filter, page, await lookUpFor(project, { key: filter.key }));
 }
 
-async function sift(
+async function pageOfMatches(
   project: Project,
   batches: AsyncIterable<Row[]> | Row[][],
   filter: EventFilter,

@@ -11,7 +11,7 @@ export const ERROR_CODES = [
   "aws_error",
   "too_large",
 ] as const;
-export type ErrorCode = (typeof ERROR_CODES)[number];
+type ErrorCode = (typeof ERROR_CODES)[number];
 
 /** A destination's failure: an outcome to record, never an exception. */
 export interface Failure {

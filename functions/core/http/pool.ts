@@ -1,3 +1,4 @@
+import { BoundedMap } from "../platform/bounded-map.ts";
 import { SECOND } from "../platform/clock.ts";
 import { exchange, type OutboundRequest, type Reply } from "./exchange.ts";
 import { Wire, type WireOptions } from "./wire.ts";
@@ -28,7 +29,7 @@ interface Idle {
 export class Pool {
   /** By key, the most recently used last. */
   readonly #idle = new Map<string, Idle[]>();
-  readonly #sessions = new Map<string, Buffer>();
+  readonly #sessions = new BoundedMap<string, Buffer>(MAX_TLS_SESSIONS);
 
   async request(endpoint: Endpoint, request: OutboundRequest): Promise<Reply> {
     request.deadline.throwIfAborted();
@@ -54,10 +55,7 @@ export class Pool {
   #connect({ url, key, options }: Endpoint): Wire {
     const wire = new Wire(url, { ...options, session: this.#sessions.get(key) });
     wire.socket.on("error", () => this.#sessions.delete(key));
-    wire.socket.on("session", (session: Buffer) => {
-      if (this.#sessions.size >= MAX_TLS_SESSIONS) this.#sessions.clear();
-      this.#sessions.set(key, session);
-    });
+    wire.socket.on("session", (session: Buffer) => this.#sessions.set(key, session));
     return wire;
   }
 

@@ -50,7 +50,7 @@ export async function send(runtime: Runtime, request: GuardedRequest): Promise<E
   }
 }
 
-export function nameFailure(error: unknown, url: URL, deadline: AbortSignal): Failure {
+function nameFailure(error: unknown, url: URL, deadline: AbortSignal): Failure {
   if (error instanceof BlockedAddressError) return { code: "blocked_address", message: error.message };
   if (error instanceof UnresolvedHostError) return { code: "dns_lookup_failed", message: error.message };
   if (isExhaustion(error) || error instanceof LeaseLapsedError) throw error;

@@ -1,5 +1,6 @@
 /** A destination's own authorities and client certificate. */
 import { createSecureContext, type SecureContext } from "node:tls";
+import { BoundedMap } from "../platform/bounded-map.ts";
 import { perInstance } from "../platform/per-instance.ts";
 import type { Runtime } from "../platform/runtime.ts";
 import { sha256 } from "../platform/vault.ts";
@@ -15,7 +16,7 @@ export interface Tls {
 
 const MAX_CONTEXTS = 100;
 
-const contextsOf = perInstance(() => new Map<string, SecureContext>());
+const contextsOf = perInstance(() => new BoundedMap<string, SecureContext>(MAX_CONTEXTS));
 
 /** A context takes 50 KB or more that the garbage collector does not count, so connections share one. */
 export function parsedTls(runtime: Runtime, tls: Tls): { digest: string; context: SecureContext } {
@@ -23,7 +24,6 @@ export function parsedTls(runtime: Runtime, tls: Tls): { digest: string; context
   const digest = sha256(JSON.stringify(tls));
   // As in curl, `ca` may be an intermediate authority or the server's own certificate, and not only a root.
   const context = contexts.get(digest) ?? createSecureContext({ ...tls, allowPartialTrustChain: tls.ca !== undefined });
-  if (!contexts.has(digest) && contexts.size >= MAX_CONTEXTS) contexts.clear();
   contexts.set(digest, context);
   return { digest, context };
 }

@@ -1,3 +1,17 @@
+/**
+ * A body as rules, keys, search, refetch, chat summaries, transforms and the app read it. They all go through this one
+ * view, so a path means the same to each. The stored and forwarded bytes never change.
+ *
+ * Reading goes in steps, and each is taken only when something asks for its result:
+ *
+ * 1. Compression is undone (`inflate.ts`).
+ * 2. The text is converted to UTF-8 (`charset.ts`).
+ * 3. JSON is scanned where it lies (`json.ts`). A form or XML is first rewritten as JSON (`formats/`).
+ * 4. A path picks values from that (`select.ts`).
+ *
+ * No step throws on bad input. A body that cannot be read is still stored and forwarded. It only has no fields, and
+ * `whyNoFields` says why.
+ */
 import { isUtf8 } from "node:buffer";
 import { declaredCharset, utf8Content } from "./charset.ts";
 import { type Envelope, envelopeFor } from "./envelopes.ts";
@@ -26,7 +40,6 @@ export function viewOf(source: Reader, { headers, body }: { headers: Headers; bo
   return new BodyView(body, headers, bodyFormatOf(source));
 }
 
-/** A body as rules, keys, search and transforms read it. The bytes never change, and nothing is read until it is asked for. */
 export class BodyView {
   readonly #sent: Buffer;
   readonly #headers: Headers;

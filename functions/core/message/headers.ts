@@ -1,3 +1,5 @@
+/** Which headers are stored, which are forwarded, and which only the gateway may set. The app imports this file too. */
+
 /** Names are lower case. A header that was sent twice holds both values, joined by a comma. */
 export type Headers = Record<string, string>;
 

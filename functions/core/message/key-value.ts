@@ -1,3 +1,4 @@
+/** Reads the value of a dedupe, ordering or search key from a request. */
 import type { BodyView } from "./body-view.ts";
 import { headerText } from "./header-text.ts";
 import { type Headers, headerValue, REDACTED } from "./headers.ts";

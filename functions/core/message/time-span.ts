@@ -1,3 +1,7 @@
+/**
+ * Reads a date or a time as people type it into a filter. A date covers its whole day, and a time is in UTC unless it
+ * has an offset. The app and the command import this file too.
+ */
 import { DAY, MINUTE, SECOND } from "../platform/clock.ts";
 
 const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];

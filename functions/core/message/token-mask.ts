@@ -1,5 +1,7 @@
-/** Providers repeat the ingest URL in what they send, as GitHub does in its ping. Viewers must not learn it there. */
-
+/**
+ * Hides ingest tokens and other secrets in text. Providers repeat the ingest URL in what they send, as GitHub does in
+ * its ping, and whoever learns that URL can send to the source. So it is masked for viewers, and in chat messages.
+ */
 import { bare } from "../platform/ids.ts";
 import { BodyView } from "./body-view.ts";
 import { type Headers, REDACTED } from "./headers.ts";

@@ -1,6 +1,16 @@
 /**
- * Counts a marked slice of the log afresh. A busy slice also keeps a tally for each partition of the log, so that a
- * late retry has only its own partition counted again. In a widened log, each partition is counted by a job of its own.
+ * Metrics are never incremented, because a crash or a repeated queue message would skew a counter for good. They are
+ * counted afresh from the log:
+ *
+ * 1. Whoever changes an event or a delivery marks the slice of time in which the event arrived (`work/slice-store.ts`).
+ * 2. A scheduled task recounts each marked slice here, and then sums that slice's hour and that hour's day.
+ * 3. The API reads at most 30 hours or days, and no event.
+ *
+ * A busy slice also keeps a tally for each partition of the log, so that a late retry has only its own partition
+ * counted again. In a widened log, each partition is counted by a job of its own.
+ *
+ * The same reading finds what a crash has left undone: first attempts that no worker has started, and missing entries
+ * of the index. Those events are given back as loose ends, and their slice stays marked until it has none.
  */
 import pMap from "p-map";
 import { isLoose } from "../deliveries/delivery.ts";

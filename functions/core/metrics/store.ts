@@ -1,11 +1,12 @@
 /**
- * Stored metrics: slices, hours and days. Each is overwritten whole, on condition that it has not changed since
- * before the count began, so a slow count never replaces a later one.
+ * Stored metrics: slices, hours and days. Each is overwritten whole, on condition that it has not changed since before
+ * the count began, so a slow count never replaces a later one. Each must fit one item, so in a very large project the
+ * rows of quiet connections are dropped, while the totals stay whole.
  *
- * Before events are pruned, their tally and their ids join their slice's `frozen` part in one write. A slice is
- * that part plus the events it does not name, which is exact however far the deletion has come.
+ * Pruning must change no number, although a slice can be recounted after some of its events are gone. So before events
+ * are deleted, one write adds their tally and their ids to the slice's `frozen` part. A recount is that part plus the
+ * events which it does not name, and that is exact however far the deletion has come.
  */
-
 import type { Entry } from "../history/log-store.ts";
 import { DAY, HOUR, isoTime, windowStart } from "../platform/clock.ts";
 import { expiresAt, type Item } from "../platform/item.ts";

@@ -1,5 +1,9 @@
-/** What metrics know of a set of events. Tallies add up, so an hour is the sum of its slices and a day of its hours. */
-
+/**
+ * What metrics know of a set of events. Tallies add up, so an hour is the sum of its slices and a day of its hours.
+ *
+ * A delivery counts once, by its latest attempt, at the time when its event arrived. So a retry that succeeds on Friday
+ * turns one of Monday's failures into one of Monday's successes.
+ */
 import { type Delivery, isCounted, outcomeOf } from "../deliveries/delivery.ts";
 import { addLatency, type Latency, sampleCount } from "../deliveries/latency.ts";
 import { arrivalOf, type EventItem } from "../events/store.ts";

@@ -1,3 +1,7 @@
+/**
+ * Addresses and signs a payload for one attempt, and chooses what the attempt's record keeps of the request and the
+ * reply. The destination's own headers go on top of the event's or the transform's, and ours on top of both.
+ */
 import type { Auth } from "../config/auth.ts";
 import type { Route } from "../config/connection.ts";
 import type { Destination } from "../config/destination.ts";

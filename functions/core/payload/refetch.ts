@@ -1,5 +1,8 @@
-/** Fetches the object that a webhook is about, to deliver in the webhook's place. */
-
+/**
+ * Webhooks can arrive late and out of order. A refetch gets the object that a webhook is about from the provider's API,
+ * just before each attempt, and delivers that in the webhook's place. If it fails, nothing is sent, and the attempt
+ * fails like any other.
+ */
 import type { Refetch } from "../config/connection.ts";
 import type { Event } from "../events/event.ts";
 import type { Failure } from "../http/failure.ts";

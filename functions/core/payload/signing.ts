@@ -1,3 +1,4 @@
+/** The signatures by which a receiver knows that a request is ours. */
 import { createHmac, randomBytes } from "node:crypto";
 import type { DestinationSecrets } from "../config/destination.ts";
 import type { Headers } from "../message/headers.ts";

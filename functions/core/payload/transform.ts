@@ -1,4 +1,10 @@
-/** Runs a connection's transform, and makes a message that is safe to send of what it returns. */
+/**
+ * Runs a connection's transform, and makes a message that is safe to send of what it returns.
+ *
+ * A field that the code returns replaces the event's, and one that it leaves out is kept. Code often returns the
+ * event's own headers, as with a spread. Those count as handed back and not as set: they travel as they would without a
+ * transform, and are dropped if the new body has made them untrue.
+ */
 import type { Failure } from "../http/failure.ts";
 import { utf8Bytes, utf8Type } from "../message/charset.ts";
 import {

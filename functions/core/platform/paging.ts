@@ -12,3 +12,10 @@ export async function* everyItem<T>(
     after = page.next;
   } while (after !== undefined);
 }
+
+/** Stops reading as soon as it has `limit` items, which must be one or more. Fewer means that there are no more. */
+export async function firstItems<T>(items: AsyncIterable<T>, limit: number): Promise<T[]> {
+  const first: T[] = [];
+  for await (const item of items) if (first.push(item) === limit) break;
+  return first;
+}

@@ -1,6 +1,12 @@
+/**
+ * API keys. A key's item belongs to its organisation, and a pointer under the digest of its secret leads there. The
+ * secret itself is never stored.
+ */
+import { BoundedMap } from "../platform/bounded-map.ts";
 import { MINUTE } from "../platform/clock.ts";
 import { isId, randomToken } from "../platform/ids.ts";
 import type { Item, Key } from "../platform/item.ts";
+import { perInstance } from "../platform/per-instance.ts";
 import type { Runtime } from "../platform/runtime.ts";
 import type { Page } from "../platform/table.ts";
 import { installation, Organisation } from "./organisation-store.ts";
@@ -32,8 +38,7 @@ export interface FoundKey {
 }
 
 /** For each function instance, the keys that it has found, by the digest of their secret. */
-const seenKeys = new WeakMap<Runtime, Map<string, FoundKey>>();
-const MAX_SEEN_KEYS = 10_000;
+const seenKeys = perInstance(() => new BoundedMap<string, FoundKey>(10_000));
 
 /** `lastUsedAt` is written no more often than this. */
 const USED_WITHIN = 5 * MINUTE;
@@ -78,22 +83,20 @@ export async function findApiKey(runtime: Runtime, secret: string): Promise<Foun
   const organisation = new Organisation(runtime, pointer.organisationId);
   const key = await runtime.table.get<ApiKey>(organisation.key("keys", pointer.keyId));
   if (!key) return undefined;
-  const keys = seenKeys.get(runtime) ?? new Map<string, FoundKey>();
-  if (!seen && keys.size >= MAX_SEEN_KEYS) keys.clear();
-  seenKeys.set(runtime, keys.set(runtime.vault.digest(secret), { organisation, key }));
+  seenKeys(runtime).set(runtime.vault.digest(secret), { organisation, key });
   return { organisation, key };
 }
 
 /** The key as this instance last read it. It may have changed since, so it says what to read and grants nothing. */
 export function lastSeenApiKey(runtime: Runtime, secret: string): FoundKey | undefined {
-  return seenKeys.get(runtime)?.get(runtime.vault.digest(secret));
+  return seenKeys(runtime).get(runtime.vault.digest(secret));
 }
 
 export function hasExpired({ expiresAt = Number.POSITIVE_INFINITY }: ApiKey, now: number): boolean {
   return now >= expiresAt;
 }
 
-/** Of the calls that find the time out of date together, one writes it. */
+/** Updates `lastUsedAt` if it is out of date. The write is conditional, so of many calls at once only one makes it. */
 export async function noteUse(organisation: Organisation, key: ApiKey): Promise<void> {
   const now = organisation.now();
   if (now - (key.lastUsedAt ?? 0) < USED_WITHIN) return;

@@ -1,3 +1,4 @@
+/** Invitations to an organisation. A pointer under the digest of a link's token leads to its invitation. */
 import { DAY } from "../platform/clock.ts";
 import { isId, randomToken } from "../platform/ids.ts";
 import { expiresAt, type Item, type Key } from "../platform/item.ts";

@@ -1,3 +1,7 @@
+/**
+ * An organisation and its projects. Each project also has a pointer back to its organisation, for work that knows only
+ * a project's id.
+ */
 import { LONGEST_REQUEST } from "../platform/clock.ts";
 import { isId } from "../platform/ids.ts";
 import type { Item } from "../platform/item.ts";
@@ -37,7 +41,7 @@ interface Pointer extends Item {
   organisationId: string;
 }
 
-/** The scope of the few items that belong to no tenant: they only say which tenant something belongs to. */
+/** The scope of the few items that have no owner. Each leads to one, from a credential or from a scheduled task. */
 export function installation(runtime: Runtime): Scope {
   return new Scope(runtime, "hookrail");
 }
@@ -124,7 +128,10 @@ export class Organisation extends Scope {
     return this.table.mutate<ProjectItem>(this.key("projects", id), (current) => current && change(current));
   }
 
-  /** Whoever has just written into a project asks this. If it holds, a deletion will find what was written. */
+  /**
+   * Whether the project exists and is not being deleted. Ask after writing into it: if this is true, a deletion that
+   * begins later will see what was written.
+   */
   async keepsProject(id: string): Promise<boolean> {
     const leaving = (await this.read())?.leaving ?? [];
     const isLeaving = leaving.some(({ projectId, until }) => projectId === id && until > this.now());
@@ -132,8 +139,8 @@ export class Organisation extends Scope {
   }
 
   /**
-   * False if it is the last. Deletions are noted on one item, so two cannot each count on the other's project.
-   * `confirm` runs once it is noted, and throws to call it off.
+   * False if it is the organisation's last project. Each deletion is first announced on the organisation's item, or two
+   * at once could each see the other's project and leave none. `confirm` runs after that, and throws to call it off.
    */
   async removeProject(projectId: string, confirm: () => Promise<void>): Promise<boolean> {
     const announced = await this.change(async (current) => {

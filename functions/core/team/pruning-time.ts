@@ -1,7 +1,7 @@
 import { DAY, HOUR } from "../platform/clock.ts";
 
 /** The hour, in UTC, at which what is past retention is deleted each day. */
-export const PRUNING_HOUR = 3;
+const PRUNING_HOUR = 3;
 
 export function nextPruningAfter(time: number): number {
   const offset = PRUNING_HOUR * HOUR;

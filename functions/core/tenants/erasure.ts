@@ -2,17 +2,22 @@
  * Erases a tenant. Marking its record ends its sessions and starts the job, in one write. The job then goes through:
  *
  * 1. `endpoints`: deletes its connections, its destinations and its own partition. From here on its id is free.
- * 2. `recent`: indexes any of its events whose entry a crash has left for the recount to write.
- * 3. `events`: erases them, once no worker can still be acting on a connection that it read before step 1.
+ * 2. `recent`: indexes any of its events whose entry a crash has left unwritten, since the next phase finds them by the
+ *    index.
+ * 3. `events`: erases them. It first waits for the length of one lease, after which no worker can still be acting on a
+ *    connection that it read before phase 1. A worker that records an attempt even later finds the event gone, and
+ *    starts a job to remove what it wrote.
  * 4. `record`: removes the record, and the tenant's id from the job itself.
+ *
+ * The cursor is the phase's name, the time at which the endpoints were gone, and the place in the phase.
  */
 import pMap from "p-map";
 import { deleteConnection } from "../deliveries/connection-changes.ts";
 import { tenantTerm } from "../events/terms.ts";
+import { forgetFilter, unlist } from "../history/bulk-phases.ts";
 import { eraseEvents } from "../history/erase.ts";
 import { rowsWith } from "../history/look-up.ts";
 import { LONGEST_REQUEST, SECOND } from "../platform/clock.ts";
-import { bestEffort } from "../platform/runtime.ts";
 import { type Job, newJob, type Progress } from "../work/job.ts";
 import type { JobType } from "../work/job-runner.ts";
 import { LEASE } from "../work/lease.ts";
@@ -46,7 +51,7 @@ export const TENANT_ERASURE_JOB: JobType<ErasureTask> = {
     if (tenant === undefined) return {};
     return (await PHASES[phase]?.(new TenantScope(project, tenant), job, Number(since), place)) ?? {};
   },
-  afterEnd: (project, { id }) => bestEffort(project.runtime, project.bulkJobs.markEnded(id)),
+  afterEnd: unlist,
 };
 
 /** Gives the stored job, for the caller to run. If an erasure has begun already, it is that one's. */
@@ -97,7 +102,10 @@ async function eraseEndpoints(scope: TenantScope, job: ErasureJob): Promise<Prog
   return { cursor: `recent ${project.now()}` };
 }
 
-/** It stays for those who share it, and stays held to the tenants' addresses, but is nobody's. */
+/**
+ * A destination that other connections also use must stay. It loses all that was the tenant's, but may still reach only
+ * the addresses that tenants may, since a tenant chose its URL.
+ */
 async function disownShared({ project, tenantId }: TenantScope, id: string): Promise<void> {
   await project.destinations.change(id, (destination) => {
     if (destination.tenant !== tenantId) return undefined;
@@ -138,7 +146,10 @@ async function eraseTenantEvents(scope: TenantScope, job: ErasureJob, since: num
   return { cursor: `events ${since} ${batch.reached}`, enqueued: batch.rows.filter(({ item }) => item).length };
 }
 
-/** Takes in calls that were under way when the tenant was deleted, but no event of a tenant that is made again. */
+/**
+ * Events up to this time are erased. That includes those of calls that were under way when the tenant was deleted, but
+ * none of a new tenant with the same id.
+ */
 async function lastArrival({ project, tenantId }: TenantScope, job: ErasureJob): Promise<number> {
   const latest = Math.min(project.now(), job.createdAt + LONGEST_REQUEST);
   const successor = await project.tenants.get(tenantId);
@@ -150,6 +161,5 @@ async function eraseRecord(scope: TenantScope, job: ErasureJob): Promise<Progres
   // Calls and alerts that were under way may have written there since.
   if (!(await project.tenants.get(tenantId))) await scope.clear();
   await project.tenants.purge(tenantId, job.id);
-  await project.jobs.change<ErasureTask>(job.id, (own) => own && { ...own, task: { ...own.task, filter: {} } });
-  return {};
+  return forgetFilter({ project, job });
 }

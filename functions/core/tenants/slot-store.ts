@@ -1,6 +1,7 @@
 /**
- * Holds a tenant to its number of endpoints. A count could not, because concurrent calls would all see the same one.
- * So each new endpoint first takes one of so many numbered slots, by a conditional write.
+ * Limits how many endpoints a tenant can make. Counting them would not do, because concurrent calls would all see the
+ * same count. So there are as many numbered slots as the limit allows, and each new endpoint first takes one by a
+ * conditional write.
  */
 import { LONGEST_REQUEST } from "../platform/clock.ts";
 import type { Item } from "../platform/item.ts";

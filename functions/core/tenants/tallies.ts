@@ -7,7 +7,7 @@ import { Tallies } from "../metrics/store.ts";
 import { addTally, countEvent, emptyTally, type Tally, type WINDOWS } from "../metrics/tally.ts";
 import { windowStart } from "../platform/clock.ts";
 import { idFloor, timeOf } from "../platform/ids.ts";
-import { everyItem } from "../platform/paging.ts";
+import { everyItem, firstItems } from "../platform/paging.ts";
 import { ownFilter, TenantEvents } from "./events.ts";
 import type { TenantScope } from "./scope-store.ts";
 import type { Tenant } from "./tenant-store.ts";
@@ -62,11 +62,6 @@ async function arrivalsSince(
 ): Promise<number[]> {
   const { project } = scope;
   const range = { from: idFloor("evt", ownFilter(tenant, { from: time }).from), descending: true };
-  const times: number[] = [];
-  for await (const id of everyItem((after) =>
-    project.index.page(tenantTerm(project, tenant.id), { ...range, after }),
-  )) {
-    if (times.push(timeOf(id)) === MOST_COUNTED) break;
-  }
-  return times;
+  const ids = everyItem((after) => project.index.page(tenantTerm(project, tenant.id), { ...range, after }));
+  return (await firstItems(ids, MOST_COUNTED)).map(timeOf);
 }

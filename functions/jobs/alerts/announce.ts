@@ -14,7 +14,7 @@ import { Members } from "../../core/team/member-store.ts";
 import { Organisation } from "../../core/team/organisation-store.ts";
 import type { Job, Progress } from "../../core/work/job.ts";
 import { Mailer } from "./mail.ts";
-import { type Audience, afterAttempt, type Notice, type Setback } from "./notice.ts";
+import { type Audience, afterAttempt, type Notice, type NoticeFailure } from "./notice.ts";
 import { fileWithTenant, mayMailTenant, tenantMail } from "./tenant-mail.ts";
 import { postAlert } from "./webhook.ts";
 import { alertMail, wordAlert } from "./wording.ts";
@@ -33,13 +33,18 @@ export async function announce(owner: Project, { task: { alert }, cursor }: Job<
 
   const [notice, ...rest]: Notice[] = JSON.parse(cursor);
   if (!notice) return {};
-  const setback = await send(owner, alert, audience, notice);
-  const again = afterAttempt(notice, setback, owner.now());
-  logNotice(runtime, fields, notice, setback, again !== undefined);
+  const failure = await send(owner, alert, audience, notice);
+  const again = afterAttempt(notice, failure, owner.now());
+  logNotice(runtime, fields, notice, failure, again !== undefined);
   return owing(again ? [...rest, again] : rest, owner.now());
 }
 
-async function send(owner: Project, alert: Alert, audience: Audience, { to }: Notice): Promise<Setback | undefined> {
+async function send(
+  owner: Project,
+  alert: Alert,
+  audience: Audience,
+  { to }: Notice,
+): Promise<NoticeFailure | undefined> {
   if (!to) return postAlert(alert, audience);
   const { runtime } = owner;
   const mail =
@@ -74,7 +79,7 @@ function logNotice(
   { log }: Runtime,
   fields: object,
   { to, attempts }: Notice,
-  setback: Setback | undefined,
+  failure: NoticeFailure | undefined,
   willRetry: boolean,
 ): void {
   const line = {
@@ -83,6 +88,6 @@ function logNotice(
     user_id: to === "tenant" ? to : to?.id,
     attempt: attempts + 1,
   };
-  if (!setback) log.info("alert sent", line);
-  else log.warn(willRetry ? "alert attempt failed" : "alert dropped", { ...line, reason: setback.reason });
+  if (!failure) log.info("alert sent", line);
+  else log.warn(willRetry ? "alert attempt failed" : "alert dropped", { ...line, reason: failure.reason });
 }

@@ -2,7 +2,7 @@ import { SESv2Client, SESv2ServiceException, SendEmailCommand } from "@aws-sdk/c
 import { chunks } from "../../core/platform/item.ts";
 import { deadlineIn } from "../../core/platform/running-time.ts";
 import type { Runtime } from "../../core/platform/runtime.ts";
-import { NOTICE_TIMEOUT, type Setback } from "./notice.ts";
+import { NOTICE_TIMEOUT, type NoticeFailure } from "./notice.ts";
 
 const THROTTLED = ["TooManyRequestsException", "LimitExceededException", "ThrottlingException"];
 
@@ -24,7 +24,7 @@ export class Mailer {
   }
 
   /** One mail for each recipient, because SES refuses a whole mail for one address that it does not like. */
-  async send({ to, fromName, subject, text }: Mail): Promise<Setback | undefined> {
+  async send({ to, fromName, subject, text }: Mail): Promise<NoticeFailure | undefined> {
     const { mailFrom = "" } = this.#runtime.settings;
     const command = new SendEmailCommand({
       FromEmailAddress: fromName ? renamed(mailFrom, fromName) : mailFrom,

@@ -21,16 +21,16 @@ export interface Audience {
   project?: ProjectItem;
 }
 
-export interface Setback {
+export interface NoticeFailure {
   /** A code or a status, for the log: never an address or a URL. */
   reason: string;
   /** Another attempt would end the same way. */
   isFinal: boolean;
 }
 
-/** What is still owed after an attempt. */
-export function afterAttempt(notice: Notice, setback: Setback | undefined, now: number): Notice | undefined {
+/** The notice as it is to be tried again, or undefined if it was sent or is given up. */
+export function afterAttempt(notice: Notice, failure: NoticeFailure | undefined, now: number): Notice | undefined {
   const attempts = notice.attempts + 1;
-  const isOver = !setback || setback.isFinal || attempts >= MAX_ATTEMPTS[notice.to ? "mail" : "webhook"];
+  const isOver = !failure || failure.isFinal || attempts >= MAX_ATTEMPTS[notice.to ? "mail" : "webhook"];
   return isOver ? undefined : { ...notice, attempts, notBefore: now + 5 ** attempts * SECOND };
 }

@@ -1,3 +1,4 @@
+/** Posts an alert to the organisation's alert webhook, signed as a delivery is. */
 import type { Alert } from "../../core/alerts/alert.ts";
 import { AlertWebhookStore } from "../../core/alerts/webhook-store.ts";
 import { send } from "../../core/http/send.ts";
@@ -7,11 +8,11 @@ import { signatureHeaders } from "../../core/payload/signing.ts";
 import { isoTime } from "../../core/platform/clock.ts";
 import { deadlineIn } from "../../core/platform/running-time.ts";
 import { bestEffort } from "../../core/platform/runtime.ts";
-import { type Audience, NOTICE_TIMEOUT, type Setback } from "./notice.ts";
+import { type Audience, NOTICE_TIMEOUT, type NoticeFailure } from "./notice.ts";
 import { wordAlert } from "./wording.ts";
 
 /** Each attempt reads the webhook afresh, so a corrected URL gets the attempts that remain. */
-export async function postAlert(alert: Alert, audience: Audience): Promise<Setback | undefined> {
+export async function postAlert(alert: Alert, audience: Audience): Promise<NoticeFailure | undefined> {
   const { organisation, project } = audience;
   const store = new AlertWebhookStore(organisation);
   const webhook = await store.get();

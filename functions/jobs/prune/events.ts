@@ -1,3 +1,11 @@
+/**
+ * Deletes a page of old events, with their deliveries, attempts and index entries.
+ *
+ * An event's age counts from its arrival or its release from quarantine, even if it was replayed since. One with an
+ * unfinished delivery is kept whole, until the first pruning after that has ended. If metrics can still show an event's
+ * day, its counts are frozen first (`core/metrics/store.ts`). `core/events/pruning-store.ts` says how a replay at the
+ * same moment is kept safe.
+ */
 import pMap from "p-map";
 import { isLoose } from "../../core/deliveries/delivery.ts";
 import { commitPruning, pruningMark, unmarkPruning } from "../../core/events/pruning-store.ts";
@@ -32,8 +40,9 @@ export const pruneEvents: Phase = async (project, job, after) => {
   if (last === undefined) {
     await unmarkPruning(project, before);
   } else if (await commitPruning(project, before, last)) {
-    await project.log.remove(await condemn(project, `${isoTime(job.createdAt)} ${after ?? ""}`, rows));
-    // Should one have lost its slice's mark, it gets another, and so is adopted and does not stay for ever.
+    await project.log.remove(await freezeAndChoose(project, `${isoTime(job.createdAt)} ${after ?? ""}`, rows));
+    // An old event that was never started on may have lost its slice's mark. With a new one it is adopted and
+    // delivered, so that it does not stay for ever.
     const loose = rows.filter((row) => row.item && (row.isProvisional || row.deliveries.some(isLoose)));
     await pMap(loose, ({ id }) => project.slices.mark(id), AT_ONCE);
   }
@@ -51,8 +60,8 @@ async function readPage(project: Project, before: number, after: string | undefi
   return rows;
 }
 
-/** Gives what to delete, once metrics no longer need it. */
-async function condemn(project: Project, page: string, rows: Row[]): Promise<Row[]> {
+/** Gives the rows to delete: finished events, whose counts it first freezes, and leftovers that have no event. */
+async function freezeAndChoose(project: Project, page: string, rows: Row[]): Promise<Row[]> {
   const tallies = new Tallies(project);
   const slices = Map.groupBy(rows.filter(isEntry), ({ id }) => project.slices.startOf(id));
   const events = await pMap(

@@ -1,4 +1,7 @@
-/** Each night, every project gets a job that deletes what is older than its organisation's retention window. */
+/**
+ * Each night, every project gets a job that deletes what is older than its organisation's retention window. It goes
+ * through the phases below a page at a time, and saves its place after each, so it carries on after a crash.
+ */
 import pMap from "p-map";
 import { markPruning } from "../../core/events/pruning-store.ts";
 import { DAY, MINUTE } from "../../core/platform/clock.ts";
@@ -28,14 +31,15 @@ export async function prune(runtime: Runtime): Promise<void> {
   await pMap(Organisation.all(runtime), startJobs, { concurrency: 8, stopOnError: false });
 }
 
-/** The cursor is the phase and the place in it. */
+/** The cursor is the phase's name and the place in it. Until the project is marked as being pruned, it is empty. */
 export async function prunePage(project: Project, job: PruneJob): Promise<Progress> {
   if (!job.cursor) {
-    // As when a laptop wakes after a month. An item that was pruned meanwhile would be made again.
+    // An old batch may still be being split, as when a laptop wakes after a month. It would make pruned items again.
     if (await project.splits.hasAnyBefore(job.task.before)) return { cursor: "", notBefore: project.now() + MINUTE };
     await markPruning(project, job.task.before);
+    return { cursor: PHASES[0]?.[0] };
   }
-  const [name, place] = job.cursor?.split(" ") ?? [];
+  const [name, place] = job.cursor.split(" ");
   const index = PHASES.findIndex(([each]) => each === name);
   const next = await PHASES[index]?.[1](project, job, place);
   return { cursor: next === undefined ? PHASES[index + 1]?.[0] : `${name} ${next}` };

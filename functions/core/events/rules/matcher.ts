@@ -1,6 +1,11 @@
 /**
  * Checks an event against a rule. A criterion holds, fails, or cannot be decided: the body is unreadable, the header
- * was redacted, or there is too much to read. `$not` leaves the last as it is, so bad input never opens a route.
+ * was redacted, or there is too much to read. `$not` leaves an undecided criterion undecided, and an undecided rule
+ * does not match. So bad input never opens a route.
+ *
+ * Operators are tried on the values that are there. An absent value therefore meets only `$exist: false`, and fails
+ * even `$neq` and `$nin`. Where a name has several values, through `*` or because it is repeated, one and the same
+ * value must meet all the operators.
  */
 import type { Criterion, RoutingRule } from "../../config/connection.ts";
 import type { BodyView } from "../../message/body-view.ts";
@@ -17,7 +22,7 @@ import { writtenValue } from "./stored.ts";
  * The bytes that one rule may read of one event, counting each pass over them. It bounds the time that a huge body can
  * cost, and unlike a deadline it gives the same verdict every time.
  */
-export const MAX_READ_BYTES = 50_000_000;
+const MAX_READ_BYTES = 50_000_000;
 
 /** Each further element of a list counts as this many, since even an empty one takes time. */
 const ELEMENT_BYTES = 20;
@@ -36,7 +41,7 @@ export interface Finding {
   obstacle?: string;
 }
 
-export interface Verdict {
+interface Verdict {
   /** Undefined if it cannot be decided. */
   holds: boolean | undefined;
   /** The criteria that settled it. */
@@ -121,7 +126,6 @@ function headCheck(
   };
 }
 
-/** Where a name has several values, as through `*`, the criterion holds if one of them passes all of its tests. */
 async function criterionCheck(part: Part, [name, stored]: Criterion): Promise<Check> {
   const subject = `${SUBJECTS[part]} ${name}`;
   const wanted = writtenValue(stored);

@@ -1,4 +1,7 @@
-/** What each operator asks of one value. */
+/**
+ * What each operator asks of one value. The operand decides how to compare. A number is compared as an exact decimal,
+ * also with text such as "100.00". Text is compared character by character in Unicode NFC, so "10" is not above "9".
+ */
 import type { JsonValue } from "../../message/json.ts";
 import { nfc } from "../../message/nfc.ts";
 import { compare, compareDecimals, decimalKey, readDecimal } from "./decimal.ts";

@@ -1,3 +1,7 @@
+/**
+ * Reads the audit log, and logs the handing out of a secret, which changes nothing in the table. `audited-store.ts`
+ * logs changes to records, and `intent-store.ts` all other actions.
+ */
 import { idFloor } from "../../platform/ids.ts";
 import { expiresAt, type Item } from "../../platform/item.ts";
 import type { Page } from "../../platform/table.ts";
