@@ -42,6 +42,22 @@ test("the catalogue describes, adds and removes types, keeps every digit, and gi
   expect([...first.event_types, ...second.event_types].map(({ name }) => name)).toEqual((await names()).sort());
   expect(second).toMatchObject({ event_types: [{ description: "orders/create" }], next_cursor: null });
 
+  const other = await gateway.source({ event_types: ["a", "b", "c.full", "d", "e.full"] });
+  await gateway.patch("/tenants/acme", {});
+  const found = async (path) => (await gateway.all(path, "event_types")).map(({ name }) => name);
+  expect(await found(`${types}?q=IN+full`)).toEqual(["invoice.paid"]);
+  expect(await found("/tenants/acme/event_types?name=e.full")).toEqual(["e.full"]);
+  const search = (cursor = 0) => gateway.get(`/tenants/acme/event_types?q=Full&limit=2&cursor=${cursor}`);
+  const start = await search();
+  expect([start, await search(start.next_cursor)]).toMatchObject([
+    { event_types: [{ name: "invoice.paid" }, { name: "c.full" }] },
+    { event_types: [{ name: "e.full", source_id: other.id }], next_cursor: null },
+  ]);
+  expect(await gateway.get(`/tenants/acme/event_types?source_id=${other.id}&limit=1`)).toMatchObject({
+    event_types: [{ name: "a" }],
+    sources: [{ event_types: await names() }, { event_types: other.event_types }],
+  });
+
   const refusals = [
     ["name", await put("two words", {})],
     ["example", await put("new", { example: "x".repeat(33_000) })],

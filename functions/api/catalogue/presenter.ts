@@ -1,7 +1,5 @@
 import type { z } from "zod";
 import type { CatalogueEntry } from "../../core/config/catalogue-store.ts";
-import type { Source } from "../../core/config/source.ts";
-import type { Project } from "../../core/project.ts";
 import type * as Schema from "./schema.ts";
 
 type Shown = z.output<typeof Schema.EventTypeEntry>;
@@ -15,14 +13,6 @@ export function presentEventType(name: string, { description, schema, example }:
     example: withEveryDigit(example),
     example_json: example ?? null,
   };
-}
-
-export function presentEventTypes(
-  { catalogue }: Pick<Project, "catalogue">,
-  source: Pick<Source, "id">,
-  names: string[],
-): Promise<Shown[]> {
-  return Promise.all(names.map(async (name) => presentEventType(name, await catalogue.get(source.id, name))));
 }
 
 /** A value that `JSON.stringify` writes with its numbers as they are in `json`. */

@@ -6,7 +6,6 @@ import { found, invalid } from "../../core/platform/refusal.ts";
 import type { Project } from "../../core/project.ts";
 import { fieldAsSent } from "../http/as-sent.ts";
 import { validate } from "../http/input.ts";
-import { filteredPage } from "../http/paging.ts";
 import { patched } from "../http/patch.ts";
 import { route, UPDATE } from "../http/route.ts";
 import { EventType } from "../http/schema.ts";
@@ -14,6 +13,7 @@ import { checkIfMatch, setEtag, type Version } from "../http/versions.ts";
 import { updateSource } from "../sources/commands.ts";
 import { SourceUpdate } from "../sources/schema.ts";
 import { checkedJson } from "./input.ts";
+import { eventTypePage } from "./listing.ts";
 import { presentEventType, withEveryDigit } from "./presenter.ts";
 import * as Schema from "./schema.ts";
 
@@ -29,16 +29,10 @@ export const catalogueRoutes = [
     reply: Schema.EventTypeList,
     async handle({ project, id, query }) {
       const names = found(await project.sources.get(id), "Source").eventTypes?.toSorted() ?? [];
-      const { items, next_cursor } = await filteredPage(
-        query,
-        async (after = "") => ({
-          items: names
-            .filter((name) => name > after)
-            .slice(0, query.limit + 1)
-            .map((name) => ({ id: name })),
-        }),
-        async ({ id: name }) => presentEventType(name, await project.catalogue.get(id, name)),
-      );
+      const rest = names
+        .filter((name) => name > (query.cursor ?? ""))
+        .map((name) => ({ id: name, sourceId: id, name }));
+      const { items, next_cursor } = await eventTypePage(project, rest, query, (entry) => entry);
       return { event_types: items, next_cursor };
     },
   }),

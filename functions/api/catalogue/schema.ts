@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { EventType, NextCursor, wholeNumber } from "../http/schema.ts";
+import { EventType, Name, NextCursor, wholeNumber } from "../http/schema.ts";
 
 const Description = z
   .string()
@@ -29,5 +29,11 @@ export const EventTypeEntry = z.object({
 });
 
 export const EventTypeReply = z.object({ event_type: EventTypeEntry });
-export const EventTypeQuery = z.strictObject({ limit: wholeNumber(1, 100).default(50), cursor: EventType.optional() });
+export const EventTypeSearch = Name.optional().describe("Part of a type's name or description, in any letter case.");
+
+export const EventTypeQuery = z.strictObject({
+  q: EventTypeSearch,
+  limit: wholeNumber(1, 100).default(50),
+  cursor: EventType.optional(),
+});
 export const EventTypeList = z.object({ event_types: z.array(EventTypeEntry), next_cursor: NextCursor });

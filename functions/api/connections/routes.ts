@@ -147,16 +147,17 @@ async function reply({ project, role, c }: AnyCall, whole: Route): Promise<Reply
 }
 
 /** Reads the shortest list that holds all that the query can match. */
-function candidates(
+async function candidates(
   project: Project,
   query: Query,
   after: string | undefined,
   limit: number,
 ): Promise<Page<Connection>> {
   const { connections } = project;
-  const { ids, source_id: sourceId, tenant } = query;
+  const { ids, source_id: sourceId, destination_id: destinationId, tenant } = query;
   if (ids) return pagesOf(connections, ids)(after, limit);
   if (query.health || query.status === "paused") return troubledConnections(project, after, limit);
+  if (destinationId) return pagesOf(connections, await connections.idsOfDestination(destinationId))(after, limit);
   if (sourceId === undefined) return connections.page(after, limit);
   if (tenant !== undefined) return connections.subscribers(sourceId, tenant, after, limit);
   return connections.ofSource(sourceId, after, limit);

@@ -13,7 +13,7 @@ export function replySize(value: unknown): number {
 
 /** Fills a page with the items that pass `keep`, which gives the form to list them in, or undefined. */
 export async function filteredPage<T extends { id: string }, Shown>(
-  { cursor, limit }: { cursor?: string; limit: number },
+  { cursor, limit, maxSize = MAX_REPLY_SIZE }: { cursor?: string; limit: number; maxSize?: number },
   read: (after: string | undefined, limit: number) => Promise<Page<T>>,
   keep: (item: T) => Shown | undefined | Promise<Shown | undefined>,
 ): Promise<{ items: Shown[]; next_cursor: string | null }> {
@@ -31,7 +31,7 @@ export async function filteredPage<T extends { id: string }, Shown>(
       const item = shown[index];
       if (item !== undefined) {
         size += replySize(item);
-        if (items.length === limit || size > MAX_REPLY_SIZE) return { items, next_cursor: after ?? null };
+        if (items.length === limit || size > maxSize) return { items, next_cursor: after ?? null };
         items.push(item);
       }
       after = id;

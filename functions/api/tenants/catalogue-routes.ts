@@ -1,7 +1,7 @@
 import type { Source } from "../../core/config/source.ts";
 import type { Project } from "../../core/project.ts";
-import { presentEventTypes } from "../catalogue/presenter.ts";
-import { MAX_REPLY_SIZE, replySize } from "../http/paging.ts";
+import { eventTypePage } from "../catalogue/listing.ts";
+import { spend } from "./quotas.ts";
 import { tenantRoute } from "./route.ts";
 import * as Schema from "./schema.ts";
 
@@ -14,23 +14,22 @@ export const tenantCatalogueRoutes = [
     summary: "List the event types that an endpoint can take",
     query: Schema.EventTypeQuery,
     reply: Schema.EventTypeList,
-    async handle({ scope: { project }, query }) {
+    async handle(call) {
+      const { project } = call.scope;
+      const { query } = call;
+      if (query.q) await spend(call, call.c, "searches");
       const sources = await applicationSources(project);
-      const all = sources.flatMap((source) => (source.eventTypes ?? []).map((name) => ({ source, name })));
-      const entries = all.slice(query.cursor, query.cursor + query.limit).map(async ({ source, name }) => {
-        const shown = await presentEventTypes(project, source, [name]);
-        return shown.map((entry) => ({ ...entry, source_id: source.id }));
-      });
-      let size = 0;
-      const event_types = (await Promise.all(entries)).flat().filter((entry) => {
-        size += replySize(entry);
-        return size <= MAX_REPLY_SIZE / 2;
-      });
-      const next = query.cursor + event_types.length;
+      // The cursor is the number of types that earlier pages have covered.
+      const rest = sources
+        .flatMap(({ id, eventTypes = [] }) => eventTypes.map((name) => ({ sourceId: id, name })))
+        .filter(({ sourceId, name }) => sourceId === (query.source_id ?? sourceId) && name === (query.name ?? name))
+        .map((type, index) => ({ ...type, id: String(index + 1) }))
+        .slice(query.cursor);
+      const page = await eventTypePage(project, rest, query, (entry, source_id) => ({ ...entry, source_id }));
       return {
-        event_types,
-        sources: sources.map(({ id, name }) => ({ id, name })),
-        next_cursor: next < all.length ? String(next) : null,
+        event_types: page.items,
+        sources: sources.map(({ id, name, eventTypes = [] }) => ({ id, name, event_types: eventTypes })),
+        next_cursor: page.next_cursor,
       };
     },
   }),

@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { DELIVERY_STATUSES } from "../../core/deliveries/delivery.ts";
 import { AttemptQuery as AnyAttemptQuery } from "../attempts/schema.ts";
-import { EventTypeEntry } from "../catalogue/schema.ts";
+import { EventTypeEntry, EventTypeSearch } from "../catalogue/schema.ts";
 import { ConnectionCreate, STATUSES } from "../connections/schema.ts";
 import {
   choice,
@@ -226,13 +226,18 @@ export const AttemptQuery = AnyAttemptQuery.pick({ cursor: true }).extend({ endp
 export const AttemptList = z.object({ attempts: z.array(Attempt), next_cursor: NextCursor });
 
 export const EventTypeQuery = z.strictObject({
+  q: EventTypeSearch,
+  name: EventType.optional().describe("A type's exact name."),
+  source_id: idOf("src").optional().describe("Only the types of this source."),
   limit: wholeNumber(1, 100).default(100),
   cursor: wholeNumber(0, 1_000_000).default(0),
 });
 
 export const EventTypeList = z.object({
   event_types: z.array(EventTypeEntry.extend({ source_id: z.string() })),
-  sources: z.array(z.object({ id: z.string(), name: z.string() })).describe("The project's application sources."),
+  sources: z
+    .array(z.object({ id: z.string(), name: z.string(), event_types: z.array(z.string()) }))
+    .describe("The project's application sources, each with the names of all its types, whatever the filters."),
   next_cursor: NextCursor,
 });
 

@@ -67,6 +67,12 @@ export class Connections extends RecordStore<Connection> {
     return { ...page, items: connections.flatMap((each) => (each?.destinationId === destinationId ? each : [])) };
   }
 
+  /** Oldest first. One may since have been moved or deleted, so check each connection that is read by these ids. */
+  async idsOfDestination(destinationId: string): Promise<string[]> {
+    const pairs = await Array.fromAsync(this.scope.table.walk<Pair>(this.#pair("", destinationId).pk));
+    return pairs.map(({ connectionId }) => connectionId).sort();
+  }
+
   allOfDestination(destinationId: string): Promise<Connection[]> {
     return Array.fromAsync(everyItem((after) => this.ofDestination(destinationId, after, 100)));
   }
