@@ -2,7 +2,7 @@
 import { Readable } from "node:stream";
 import { setImmediate } from "node:timers/promises";
 import type { DynamoDBClient } from "@aws-sdk/client-dynamodb";
-import { type AwsService, awsTimeouts, type Platform } from "../../functions/core/platform/platform.ts";
+import { type AwsService, awsTimeouts, type Platform, SDK_CACHES } from "../../functions/core/platform/platform.ts";
 import type { Answer, Call } from "./calls.ts";
 
 export const REGION = "us-east-1";
@@ -40,8 +40,7 @@ export function localClients({ accessKeyId, endpoints, answer }: Access, stopped
       useFipsEndpoint: false,
       useDualstackEndpoint: false,
       forcePathStyle: true,
-      cacheMiddleware: true,
-      cacheEndpoints: true,
+      ...SDK_CACHES,
       // Checksums guard bytes on a network.
       md5: false,
       requestChecksumCalculation: "WHEN_REQUIRED",

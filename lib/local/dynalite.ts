@@ -4,6 +4,7 @@
  */
 import { createRequire } from "node:module";
 import { type JsonService, ServiceError } from "./calls.ts";
+import "./dynalite-expressions.ts";
 import { openStore, type Store } from "./dynalite-store.ts";
 import { Gate } from "./gate.ts";
 

@@ -2,6 +2,7 @@
 
 import { createServer, type RequestListener } from "node:http";
 import { setTimeout } from "node:timers/promises";
+import { setFlagsFromString } from "node:v8";
 import { systemClock } from "../../functions/core/platform/clock.ts";
 import { PAGE_SIZES } from "../../functions/core/platform/page-sizes.ts";
 import { type Platform, resolveWithDns } from "../../functions/core/platform/platform.ts";
@@ -41,6 +42,7 @@ export type AdaptPlatform = (platform: Platform, user: FunctionName | "host") =>
 const GITHUB_SECRET_ID = "hookrail/github";
 
 export async function startHost(options: HostOptions, adapt: AdaptPlatform = (platform) => platform): Promise<Host> {
+  avoidRecompiling();
   const services = await startServices(options.dataDir);
   const [stopping, stopped] = [new AbortController(), new AbortController()];
   const busy = new Set<Promise<unknown>>();
@@ -85,6 +87,15 @@ export async function startHost(options: HostOptions, adapt: AdaptPlatform = (pl
     await stop(0);
     throw error;
   }
+}
+
+/**
+ * Node 24's V8 optimises three `for...in` loops of the SDK and dynalite, throws the code away and starts over, without
+ * end, as `node --trace-deopt` shows. Every item passes through them, so that costs a tenth of all CPU time. This turns
+ * off the shortcut that is at fault. It holds only for functions that have not run yet.
+ */
+function avoidRecompiling(): void {
+  if (process.versions.v8.startsWith("13.")) setFlagsFromString("--no-enable-enumerated-keyed-access-bytecode");
 }
 
 function settingsFor(options: HostOptions, services: Services, url: string): Settings {

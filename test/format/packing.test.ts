@@ -3,7 +3,8 @@ import { zstdDecompressSync } from "node:zlib";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { DICTIONARY } from "../../functions/core/platform/dictionaries/webhooks-1.ts";
-import { PACKING, packBody, unpackBody } from "../../functions/core/platform/packing.ts";
+import { chunks } from "../../functions/core/platform/item.ts";
+import { PACKING, packBody, unpackBody, unpackFolded } from "../../functions/core/platform/packing.ts";
 import { foldUrls, unfoldUrls } from "../../functions/core/platform/url-folding.ts";
 import { disguise } from "../../lib/dictionary/disguise.ts";
 import { PAYLOADS } from "../bench/rig/webhooks.ts";
@@ -26,6 +27,17 @@ test.each(["brotli", "z1"])("%s gives back any bytes, from none to 4 MiB", async
   for (const body of [Buffer.alloc(0), DICTIONARY, randomBytes(large), Buffer.alloc(large, PAYLOADS[0].body)]) {
     await roundTrip(body);
   }
+});
+
+test("bodies that are packed at the same time, by compressors that are used again, each come back alone", async () => {
+  const bodies = range(120).map((index) => Buffer.from(randomBytes(index ** 2).toString("hex")));
+  const packed = [];
+  for (const some of chunks(bodies, 30))
+    packed.push(...(await Promise.all(some.map((body) => packBody(body, PACKING)))));
+  // What follows a frame that has ended exactly where the compressor's output chunk did.
+  packed[7] = Buffer.concat([packed[7], Buffer.from("28b52ffd240001000099e9d851", "hex")]);
+  expect((await Promise.all(packed.map((each) => unpackBody(each, PACKING)))).join()).toBe(bodies.join());
+  expect(unpackFolded(packed).join()).toBe(bodies.join());
 });
 
 test.each([

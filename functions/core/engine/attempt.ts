@@ -11,7 +11,7 @@ import { preparePayload } from "../payload/prepare.ts";
 import { SandboxBusyError } from "../payload/sandbox/pool.ts";
 import { CANCELLED } from "../payload/transform.ts";
 import { MINUTE, SECOND } from "../platform/clock.ts";
-import { deadlineIn, runningTime } from "../platform/running-time.ts";
+import { runningTime, startDeadline } from "../platform/running-time.ts";
 import { bestEffort } from "../platform/runtime.ts";
 import type { Project } from "../project.ts";
 import { HANDED_OVER, type Transport } from "../transports/transport.ts";
@@ -77,7 +77,7 @@ async function exchange(
   const { destination } = route;
   const beforeSending = (): void => lease.throwIfLapsed();
   // A request that is still uploading when another worker takes over could arrive after that worker's next one.
-  const within = (ms: number): AbortSignal => AbortSignal.any([deadlineIn(ms), lease.lost]);
+  const within = (ms: number): AbortSignal => untilRecorded.use(startDeadline(ms, lease.lost)).signal;
   const timeout = destination.timeoutSeconds * SECOND;
 
   const body = await project.events.body(item);

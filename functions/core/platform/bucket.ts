@@ -10,7 +10,7 @@ export type Blob = Uint8Array | string;
  * Above this, S3 is cheaper. It charges $5.40 a million for the put and the get. Each KB in the table costs $1.25 to
  * write and delete, and more to keep and to read.
  */
-export const INLINE_BYTES = 4 * 1024;
+const INLINE_BYTES = 4 * 1024;
 
 export class MissingObjectError extends Error {}
 

@@ -1,6 +1,7 @@
 import { randomBytes, randomInt } from "node:crypto";
 import { decodeTime, encodeTime, monotonicFactory } from "ulidx";
 import type { Clock } from "./clock.ts";
+import { pooledRandomBytes } from "./random.ts";
 
 /** Records that grow with traffic: a prefix and a ULID, so that they sort by arrival. */
 type LogPrefix = "evt" | "qrn" | "alr" | "aud";
@@ -73,7 +74,7 @@ export function idFloor(prefix: LogPrefix, time: number): string {
 }
 
 export function randomToken(bytes = 24): string {
-  return randomBytes(bytes).toString("base64url");
+  return pooledRandomBytes(bytes).toString("base64url");
 }
 
 /** The token names its project and source, so that ingest finds them, and their connections, in one read. */

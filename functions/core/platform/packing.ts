@@ -7,13 +7,15 @@ import {
   constants,
   deflateRawSync,
   inflateRawSync,
+  type ZlibOptions,
+  type ZstdOptions,
   zstdCompress,
-  zstdCompressSync,
   zstdDecompress,
   zstdDecompressSync,
 } from "node:zlib";
 import { DICTIONARY as WEBHOOKS_1 } from "./dictionaries/webhooks-1.ts";
 import { foldUrls, unfoldUrls } from "./url-folding.ts";
+import { MAX_POOLED_BYTES, ZstdPool } from "./zstd-pool.ts";
 
 // An `import` of this module loads all of its lazy exports, which adds about 3 ms to a cold start.
 const { promisify } = process.getBuiltinModule("node:util");
@@ -35,13 +37,19 @@ const BARE_DICTIONARY = Buffer.from(DICTIONARY);
 
 /** `context` is text that `value` probably repeats. Unpacking needs the same. */
 export function packJson(value: unknown, context = ""): Buffer {
-  return deflateRawSync(JSON.stringify(value), { dictionary: Buffer.from(DICTIONARY + context) });
+  return deflateRawSync(JSON.stringify(value), jsonOptions(context));
 }
 
 export function unpackJson<T>(packed: Uint8Array, context = ""): T {
-  // A search unpacks a head for each event. A buffer this small comes from Node's pool, and the default does not.
-  const options = { dictionary: context ? Buffer.from(DICTIONARY + context) : BARE_DICTIONARY, chunkSize: 2048 };
-  return JSON.parse(inflateRawSync(packed, options).toString());
+  return JSON.parse(inflateRawSync(packed, jsonOptions(context)).toString());
+}
+
+/**
+ * For texts this short, most of the time goes on setting up. A chunk of 2 KB comes from Node's pool, and the default
+ * does not. zlib's tables are a quarter of their default size at this `memLevel`.
+ */
+function jsonOptions(context: string): ZlibOptions {
+  return { dictionary: context ? Buffer.from(DICTIONARY + context) : BARE_DICTIONARY, chunkSize: 2048, memLevel: 6 };
 }
 
 /** How a body was compressed. Items store this name, so each one stays readable for ever, with the same dictionary. */
@@ -73,17 +81,22 @@ const CODECS: Record<Packing, Codec> = {
 const FOLDED = 1;
 
 function zstdWith(dictionary: Buffer): Codec {
-  function compress(bytes: Uint8Array): Buffer | Promise<Buffer> {
+  function optionsFor(size: number): ZstdOptions {
     const params = {
-      // Level 9 takes hardly longer than 5, as most of the time goes on loading the dictionary. Level 11 takes ten
-      // times as long, and saves nothing.
-      [constants.ZSTD_c_compressionLevel]: bytes.length < LARGE ? 9 : 3,
+      // Level 11 takes ten times as long as 9, and saves nothing.
+      [constants.ZSTD_c_compressionLevel]: size < LARGE ? 9 : 3,
       // Without the checksum, a slightly wrong dictionary gives different bytes and no error.
       [constants.ZSTD_c_checksumFlag]: 1,
       [constants.ZSTD_c_dictIDFlag]: 0,
     };
-    const options = { dictionary, params, pledgedSrcSize: bytes.length };
-    return (bytes.length < SMALL ? zstdCompressSync : promisify(zstdCompress))(bytes, options);
+    return { dictionary, params };
+  }
+
+  const pool = new ZstdPool(optionsFor(MAX_POOLED_BYTES));
+
+  function compress(bytes: Uint8Array): Promise<Buffer> {
+    if (bytes.length <= MAX_POOLED_BYTES) return pool.compress(bytes);
+    return promisify(zstdCompress)(bytes, { ...optionsFor(bytes.length), pledgedSrcSize: bytes.length });
   }
 
   function decompress(frame: Uint8Array): Buffer | Promise<Buffer> {

@@ -23,6 +23,9 @@ export async function resolveWithDns(hostname: string): Promise<string[]> {
   return found.map(({ address }) => address);
 }
 
+/** By default, the SDK works out its steps and its endpoint's settings anew for each call. */
+export const SDK_CACHES = { cacheMiddleware: true, cacheEndpoints: true };
+
 /** The SDK waits for ever by default. A stalled call must fail while there is still time to answer or retry. */
 export function awsTimeouts(ms: number): object {
   return { connectionTimeout: ms, requestTimeout: ms, throwOnRequestTimeout: true };
@@ -45,6 +48,6 @@ export function lambdaPlatform(functionName: string, settings: Settings): Platfo
     pageSizes: PAGE_SIZES,
     resolveHost: resolveWithDns,
     awsClient: (_service, Constructor, config) =>
-      new Constructor({ requestHandler: new AwsHttpHandler(timeout), ...config }),
+      new Constructor({ ...SDK_CACHES, requestHandler: new AwsHttpHandler(timeout), ...config }),
   };
 }

@@ -38,9 +38,23 @@ export function afterRunningFor(ms: number, callback: () => void): Disposable {
 
 /** Like `AbortSignal.timeout`, in running time. */
 export function deadlineIn(ms: number): AbortSignal {
+  return startDeadline(ms).signal;
+}
+
+/** Its signal aborts after `ms` of running time, or when `sooner` does. Disposing of it frees its timer. */
+export function startDeadline(ms: number, sooner?: AbortSignal): Disposable & { signal: AbortSignal } {
   const controller = new AbortController();
-  afterRunningFor(ms, () => controller.abort(new DOMException("The deadline has passed", "TimeoutError")));
-  return controller.signal;
+  const timer = afterRunningFor(ms, () =>
+    controller.abort(new DOMException("The deadline has passed", "TimeoutError")),
+  );
+  const listener = sooner && addAbortListener(sooner, () => controller.abort(sooner.reason));
+  return {
+    signal: controller.signal,
+    [Symbol.dispose]() {
+      timer[Symbol.dispose]();
+      listener?.[Symbol.dispose]();
+    },
+  };
 }
 
 /** Gives `late` if the deadline comes first. The work goes on, since others may be waiting for it too. */

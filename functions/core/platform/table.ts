@@ -1,4 +1,3 @@
-import { randomBytes } from "node:crypto";
 import { setTimeout } from "node:timers/promises";
 import {
   type AttributeValue,
@@ -14,6 +13,7 @@ import {
 import { marshall, unmarshall } from "@aws-sdk/util-dynamodb";
 import DataLoader from "dataloader";
 import { currentVersion, UnreadableItemError, upgrade, versioned } from "./formats.ts";
+import { randomToken } from "./ids.ts";
 import { chunks, DUE_INDEX, type Item, type Key, keyOf } from "./item.ts";
 import { everyItem } from "./paging.ts";
 import { SharedCalls } from "./shared-calls.ts";
@@ -286,7 +286,7 @@ export class Table {
 }
 
 function newRev(): string {
-  return randomBytes(6).toString("base64url");
+  return randomToken(6);
 }
 
 function stamp<T extends Item>(item: T): T {

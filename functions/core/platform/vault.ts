@@ -1,13 +1,6 @@
-import {
-  createCipheriv,
-  createDecipheriv,
-  createHmac,
-  hash,
-  hkdfSync,
-  randomBytes,
-  timingSafeEqual,
-} from "node:crypto";
+import { createCipheriv, createDecipheriv, createHmac, hash, hkdfSync, timingSafeEqual } from "node:crypto";
 import { once } from "./once.ts";
+import { pooledRandomBytes } from "./random.ts";
 
 const IV_BYTES = 12;
 const TAG_BYTES = 16;
@@ -48,6 +41,8 @@ interface Keys {
  */
 export class Vault {
   #keys: Keys | undefined;
+  /** Each delivery opens its route's secrets several times. A text stays only while its ciphertext is in memory. */
+  readonly #opened = new WeakMap<Uint8Array, { owner: string; purpose: Purpose; json: string }>();
 
   /** Must finish before any other method is used. */
   readonly unlock: () => Promise<void>;
@@ -65,11 +60,16 @@ export class Vault {
   }
 
   open<P extends Purpose, T>(owner: string, purpose: NoInfer<P>, sealed: Sealed<P, T>): T {
-    return JSON.parse(this.decrypt(owner, purpose, sealed).toString());
+    let opened = this.#opened.get(sealed);
+    if (opened?.owner !== owner || opened.purpose !== purpose) {
+      opened = { owner, purpose, json: this.decrypt(owner, purpose, sealed).toString() };
+      this.#opened.set(sealed, opened);
+    }
+    return JSON.parse(opened.json);
   }
 
   encrypt(owner: string, purpose: Purpose, plain: Uint8Array): Buffer {
-    const iv = randomBytes(IV_BYTES);
+    const iv = pooledRandomBytes(IV_BYTES);
     const cipher = createCipheriv("aes-256-gcm", this.#key("cipher"), iv).setAAD(binding(owner, purpose));
     return Buffer.concat([Buffer.of(KEY_ID), iv, cipher.update(plain), cipher.final(), cipher.getAuthTag()]);
   }

@@ -9,7 +9,7 @@ export interface Task {
 }
 
 /** How many deliveries or requests a bulk job has left alone, by the sentence that says why. */
-export type Skips = Record<string, number>;
+type Skips = Record<string, number>;
 
 export interface Counts {
   enqueued: number;
