@@ -1,4 +1,8 @@
-/** dynalite's store, with the corrections that make it safe to keep real data in. */
+/**
+ * dynalite's store, with the corrections that make it safe to keep real data in. An item and its index entries become
+ * one write, writes are synced to the disk, and the iterators that dynalite would leak are closed. This builds on
+ * dynalite's insides, so its version is pinned.
+ */
 import { createRequire } from "node:module";
 import { Readable } from "node:stream";
 import { ServiceError } from "./calls.ts";

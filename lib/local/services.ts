@@ -1,4 +1,13 @@
-/** Everything that AWS would provide, with its state in the data folder. */
+/**
+ * Everything that AWS would provide: dynalite for the table, fauxqs for the queues, and small stand-ins for S3,
+ * Scheduler, SES and Secrets Manager.
+ *
+ * The functions use the same SDK clients as on AWS, and their calls are answered inside this process. Other processes
+ * reach the services on one loopback port, with a key that is made for each run.
+ *
+ * The table and the bodies are in the data folder, and are synced to the disk before a write is answered. Queues and
+ * schedules are only in memory, since each start makes them again from the table.
+ */
 import { randomBytes } from "node:crypto";
 import { join } from "node:path";
 import { DynamoDBClient } from "@aws-sdk/client-dynamodb";

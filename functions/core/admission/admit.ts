@@ -1,7 +1,14 @@
 /**
- * Accepts an event, whether it was received, published or written by a bot. One write stores it with the connections
- * that it is owed to. Whatever follows that write, anyone can do again: if the caller dies, the scheduled task that
- * goes through the marked slices adopts the event.
+ * Accepts an event, whether it was received, published, released from quarantine or written by a bot.
+ *
+ * 1. The present slice of time is marked, unless this instance has done so already.
+ * 2. One write stores the event with its targets: the connections whose rules it matches.
+ * 3. With dedupe or an idempotency key, the event takes the key, or finds the event that has it.
+ * 4. Ordered and held targets take their place in a lane, each target gets a wake-up, and the event is indexed.
+ *
+ * Anyone can do again whatever follows step 2. If the caller dies there, the scheduled task that goes through the
+ * marked slices does so, which is called adopting the event. So does a copy of the event, before it is acknowledged,
+ * because the original's own sender may have got an error.
  */
 import type { Connection } from "../config/connection.ts";
 import type { Source } from "../config/source.ts";

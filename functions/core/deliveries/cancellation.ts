@@ -1,4 +1,8 @@
-/** Cancelling by hand. */
+/**
+ * Cancelling by hand. A request that is being sent cannot be called back, so the cancellation is only noted on the
+ * leased item. That makes the condition of the worker's next write fail. The worker then stores the outcome of its
+ * attempt, with no retry to follow (`saveAsHolder` in `store.ts`).
+ */
 import type { Project } from "../project.ts";
 import { isLeased } from "../work/lease.ts";
 import { type Delivery, isFinished } from "./delivery.ts";
@@ -7,10 +11,7 @@ import type { LaneEntry } from "./lane-store.ts";
 import { cancel } from "./moves.ts";
 import { askedToCancel } from "./transitions.ts";
 
-/**
- * Gives the delivery as it is afterwards. A request that is being sent cannot be called back, so such a delivery only
- * notes who asked. Its worker then cancels it, unless that attempt finishes it.
- */
+/** Gives the delivery as it is afterwards. If it is being sent, that attempt may still finish it. */
 export async function cancelByHand(
   project: Project,
   delivery: Delivery | undefined,

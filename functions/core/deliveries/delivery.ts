@@ -1,9 +1,14 @@
 /**
- * A delivery is one event on one connection. While it is unfinished, something must be bound to come back to it: it
- * is in the due index, or it is parked in a lane, or its event's slice of time is still marked. The last is how a
- * first attempt is covered, at no cost of its own. `transitions.ts` lists the changes that a delivery can go through.
+ * A delivery is one event on one connection. While it is unfinished, something is always bound to come back to it,
+ * should its wake-up or its worker be lost:
+ *
+ * - Until its first attempt has ended, the recount of its event's slice, which stays marked until then. This costs no
+ *   write of its own. Such a delivery is called loose.
+ * - While it waits for a retry, and during a later attempt, the sweeper, since it is in the due index.
+ * - While it is parked in a lane, that lane's runner. The lane itself is in the due index while it is awake.
+ *
+ * `transitions.ts` lists the changes that a delivery can go through.
  */
-
 import type { Connection } from "../config/connection.ts";
 import type { Event, EventHead, EventStatus, Target } from "../events/event.ts";
 import { barrier } from "../events/routing.ts";

@@ -1,14 +1,19 @@
+/**
+ * Backlogs wait in the table, never in a queue. A lane is such a backlog: a sorted list of deliveries, which one worker
+ * at a time, its runner, works through (`engine/lanes/`). There are four types:
+ *
+ * - `hold`, for each paused connection. After a resume its runner sends in order of arrival, one at a time or many at
+ *   once. Under the breaker, it sends the probes.
+ * - `order`, for each ordering key. Its runner lets the head go, and sleeps until that has finished.
+ * - `pace`, for each destination that is over a limit or over its share of a worker. It also takes the heads of a
+ *   resumed connection's keys. Its runner sends many at once, and sleeps until one ends.
+ * - `pull`, for each listener. Its runner only cancels, since the listener takes deliveries through the API.
+ *
+ * Each lane is one message group of the FIFO queue.
+ */
 import type { Connection } from "../config/connection.ts";
 import { sha256 } from "../platform/vault.ts";
 
-/**
- * A lane is a line of deliveries that wait in the table:
- * - `hold`: a paused connection's backlog.
- * - `order`: the deliveries of one ordering key.
- * - `pull`: a listener's backlog.
- * - `pace`: what exceeds a destination's rate limit or its share of a worker, and the heads of a resumed connection's
- *   keys.
- */
 export type LaneType = "hold" | "order" | "pull" | "pace";
 
 /** A connection's lanes belong to one epoch, so nothing new waits behind what a disable cancelled. */

@@ -1,4 +1,10 @@
-/** Stores a transition together with what must follow it: a wake-up, or a place in a lane. */
+/**
+ * Stores a transition together with what must follow it: a wake-up, or a place in a lane.
+ *
+ * A resume can drain a hold lane while a worker is still parking a delivery in it. So the worker reads the connection
+ * again after writing its entry, and wakes the lane if it is no longer paused. Either the lane's runner finds the
+ * entry, or the worker finds the resume.
+ */
 import { bestEffort } from "../platform/runtime.ts";
 import type { Project } from "../project.ts";
 import { Deaths } from "./death-store.ts";

@@ -1,4 +1,8 @@
-/** Takes one delivery that is unfinished, and that no worker holds, as far as it can go now. */
+/**
+ * Takes one delivery that is unfinished, and that no worker holds, as far as it can go now. It reads the event and the
+ * connection, and then cancels the delivery, lets it wait, parks it in a lane, or sends it. For a first attempt, the
+ * write that takes the lease also creates the delivery's item.
+ */
 import { LANDING_TIME } from "../admission/intake.ts";
 import type { Route } from "../config/connection.ts";
 import { decide } from "../deliveries/decide.ts";

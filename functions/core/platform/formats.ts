@@ -1,7 +1,23 @@
 /**
- * Stored formats. Each kind of item has a version of its own, in `v`. To change a kind's shape, add a step to its list
- * below. The table applies the missing steps to whatever it reads, so no other code sees an old shape, and nothing is
- * rewritten until it changes anyway. A step describes what an earlier release stored, so it is never edited.
+ * Stored formats. Data written by one release opens in every later one.
+ *
+ * Each kind of item has a version of its own, in `v`. To change a kind's shape, add a step to its list below. The table
+ * applies the missing steps to whatever it reads, so no other code sees an old shape. Nothing is rewritten in bulk, and
+ * a partial update leaves the version alone, because the attributes that it does not touch keep their old shape. A step
+ * describes what an earlier release stored, so it is never edited.
+ *
+ * An item of a newer version is refused, without failing the items that are read with it. So there is no way back to an
+ * earlier release.
+ *
+ * The formats so far are named after the version of their events. `test/format` holds samples of each.
+ *
+ * 1. Release 0.1.0. Every target has a delivery item from the start, or an intake that will make one. Bodies are in
+ *    Brotli, and alerts are not jobs.
+ * 2. Never released. A `webhook-id` is a digest alone, as in format 1, and events have no index terms.
+ * 3. Later releases.
+ *
+ * The compression dictionaries, the way an id picks its partition, and the length of a slice are part of the format
+ * too. Queue messages are not: they can all be thrown away.
  */
 import type { Item } from "./item.ts";
 

@@ -1,6 +1,10 @@
 /**
- * The due index lists unfinished work by the time at which its wake-up counts as lost. The sweeper reads it, and
- * sends new wake-ups for what is overdue.
+ * The table is the truth, and a queue message only wakes a worker. The due index is what makes that so. An item with
+ * unfinished work carries the time at which its wake-up counts as lost, and only such items are in the index. A
+ * scheduled task, the sweeper, reads it and sends a new wake-up for whatever is overdue. So purging every queue loses
+ * nothing.
+ *
+ * A first attempt is the exception. It is kept out of the index, and is found through `slice-store.ts`.
  */
 import { crc32 } from "node:zlib";
 import { MINUTE, SECOND } from "../platform/clock.ts";

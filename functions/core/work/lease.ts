@@ -2,6 +2,9 @@
  * A lease lets one worker at a time act on an item. It ends by itself, so that work resumes after a crash. A worker
  * that was only stalled wakes up unaware that another has taken over, so it asks its lease before each step that
  * no conditional write protects, such as sending a request.
+ *
+ * Deliveries, lanes and jobs are all held in this way. A receiver therefore sees a repeat only when an outcome went
+ * unrecorded or a reused socket broke, and then with the same `webhook-id`.
  */
 import { SECOND } from "../platform/clock.ts";
 import { randomToken } from "../platform/ids.ts";
@@ -9,7 +12,6 @@ import type { Item } from "../platform/item.ts";
 import { bestEffort, type Runtime } from "../platform/runtime.ts";
 import { renewLease } from "./lease-store.ts";
 
-/** Deliveries, lanes and jobs are all held in this one way. */
 export interface Leasable extends Item {
   /** Names the holder. Only it may record a result. */
   leaseId?: string;

@@ -1,9 +1,14 @@
 /**
- * The event log is looked over in slices of time: a minute on AWS. A slice is marked while anything in it may still
- * change, and a scheduled task goes through the marked ones. It recounts their metrics, so a crash or a repeated
- * message cannot skew a counter, and it adopts deliveries whose first wake-up was lost.
+ * The event log is looked over in slices of time: a minute on AWS, five seconds locally. A slice is marked while
+ * anything in it may still change, and a scheduled task goes through the marked ones. It recounts their metrics, so a
+ * crash or a repeated message cannot skew a counter, and it adopts deliveries whose first wake-up was lost.
  *
- * A mark says "keep looking until `until`", so one write covers all that an instance does to the slice until then.
+ * A mark says "keep looking until `until`", so one write covers all that an instance does to the slice until then. For
+ * new events, that is one write for each slice and instance.
+ *
+ * An event must never land under a mark that has just been cleared. So a mark lasts some seconds past its slice, and a
+ * writer marks both before and after its write. A mark is cleared only by a recount that began after the mark ran out,
+ * and only if nobody has written it again since.
  */
 import { SECOND, windowStart } from "../platform/clock.ts";
 import { timeOf } from "../platform/ids.ts";
