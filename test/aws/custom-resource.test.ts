@@ -158,6 +158,12 @@ test("a rollback gives back what was adopted, and a target with a backlog keeps 
   expect(await sourceAt("live")).toMatchObject({ id: live.id, manager: null, retiring: false });
   expect((await sourceAt("new")).retiring).toBe(true);
   expect((await api.ingest(live)).status).toBe(200);
+
+  // A rollback cannot be refused, so what may still deliver to the target is held until the grant is back.
+  const [orders] = await api.all("/destinations");
+  await api.connect(live, orders);
+  expect(await ungranted.updateFrom(one)).toMatchObject(SUCCESS);
+  expect((await api.all("/connections")).map((each) => each.paused_reason).sort()).toEqual(["breaker", "manual"]);
   expect(cloud.denied).toEqual([]);
 }, 180_000);
 

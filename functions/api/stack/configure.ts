@@ -10,7 +10,7 @@ import { type Change, KINDS } from "../configuration/schema.ts";
 import type { AnyRecord } from "../configuration/settings.ts";
 import { releaseAdopted } from "./adoption.ts";
 import { declarationsOf, withRemovedSettings } from "./declaration.ts";
-import { requireGrantsKept } from "./lost-grants.ts";
+import { holdBacklogs, requireGrantsKept } from "./lost-grants.ts";
 import type { Declaration, StackRequest, Success } from "./protocol.ts";
 import { fillInSecrets, withoutSecrets } from "./secrets.ts";
 import { statusOf } from "./stack-status.ts";
@@ -39,9 +39,13 @@ export async function configure(request: StackRequest, project: Project, organis
   try {
     const dropped = await droppedRecords(project, earlier, wanted.document);
     // If the status is unknown, a record that stays in use is the lesser harm.
-    if (status === undefined || status.includes("ROLLBACK")) await releaseAdopted(audited, manager, dropped);
+    const isRollback = status === undefined || status.includes("ROLLBACK");
+    if (isRollback) await releaseAdopted(audited, manager, dropped);
     else if (request.RequestType === "Update") await requireGrantsKept(project, manager, dropped);
-    return await apply(audited, withRemovedSettings(wanted.document, earlier), options);
+    const success = await apply(audited, withRemovedSettings(wanted.document, earlier), options);
+    const isDelete = request.RequestType === "Delete";
+    if (isRollback || isDelete) await holdBacklogs(audited, manager, dropped, { isDelete });
+    return success;
   } catch (error) {
     const { message, stack = message } = error as Error;
     if (!(error instanceof Refusal)) project.runtime.log.error("fault", { stack: withoutSecrets(stack, secrets) });
