@@ -54,6 +54,24 @@ test("each change of health is told once on each channel, though every message c
   expect(mail[0].text).toContain(`${gateway.url}/connections/${connection.id}?project=${project.id}`);
 });
 
+test("a recovery waits behind the alert of its failure, only for the receiver that has not had that", async () => {
+  const gateway = await startGateway({ ownerEmail: "owner@example.com" });
+  const webhook = await alertReceiver(gateway, () => (webhook.requests.length === 1 ? 503 : 200));
+  const { source, receiver } = await gateway.wire({ connection: retries(2, 3600), respond: () => 500 });
+  gateway.clock.freeze();
+  await inParallel(5, () => gateway.send(source));
+  await expect.poll(gateway.stored.alerts).toMatchObject([{ owed: [{ attempts: 1 }], isLeased: false }]);
+
+  receiver.respond = () => 200;
+  await gateway.send(source);
+  await expect.poll(() => mailOf(gateway)).toHaveLength(2);
+  await expect.poll(gateway.stored.leased).toEqual([]);
+  gateway.clock.advance(5000);
+  gateway.clock.thaw();
+  await webhook.received(3);
+  expect(webhook.alerts().map(({ type }) => type.split(".")[1])).toEqual(["unhealthy", "unhealthy", "recovered"]);
+});
+
 test("the breaker alerts once, its failed probes never, and its recovery once", async () => {
   const gateway = await startGateway({ ownerEmail: "owner@example.com" });
   const webhook = await alertReceiver(gateway);

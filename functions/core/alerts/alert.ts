@@ -24,6 +24,8 @@ export interface Alert {
 export interface AlertTask {
   type: "alert";
   alert: Alert;
+  /** The id of the previous alert about the same connection's health. Each receiver gets that one first. */
+  follows?: string;
 }
 
 /** Gives the job that announces it, which has the alert's id. */

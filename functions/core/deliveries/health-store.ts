@@ -1,9 +1,10 @@
 import { versioned } from "../platform/formats.ts";
 import { randomToken } from "../platform/ids.ts";
-import type { Item, Key } from "../platform/item.ts";
+import type { Key } from "../platform/item.ts";
 import type { Scope } from "../platform/scope.ts";
 import type { Update } from "../platform/table.ts";
 import { wokenAt } from "../work/due.ts";
+import type { Job } from "../work/job.ts";
 import type { HasOutbox } from "../work/outbox.ts";
 import { Watchlist } from "./watchlist-store.ts";
 
@@ -15,6 +16,8 @@ export interface Health extends HasOutbox {
   unhealthySince?: number;
   /** People were told that it is unhealthy, and not yet that it has recovered. A reset by hand leaves this. */
   alerted?: true;
+  /** The id of the latest alert about this connection's health, which the next one must not overtake. */
+  lastAlertId?: string;
 }
 
 export const UNHEALTHY_AFTER = 5;
@@ -45,7 +48,7 @@ export class Healths {
   }
 
   /** Undefined if it is marked already, or has succeeded meanwhile. */
-  async markUnhealthy(connectionId: string, since: number, alert: Item): Promise<Health | undefined> {
+  async markUnhealthy(connectionId: string, since: number, alert: Job): Promise<Health | undefined> {
     await new Watchlist(this.#scope).add(connectionId);
     const { set, values } = this.#withAlert(connectionId, alert);
     return this.#update(connectionId, {
@@ -64,8 +67,17 @@ export class Healths {
     });
   }
 
+  /** For an alert that is stored with the connection, and not here. */
+  async noteAlert(connectionId: string, alertId: string): Promise<void> {
+    await this.#update(connectionId, {
+      expression: "SET #lastAlertId = :alertId",
+      condition: "attribute_exists(#failures)",
+      values: { ":alertId": alertId },
+    });
+  }
+
   /** Undefined unless an alert has said that the connection is unhealthy. */
-  markRecovered(connectionId: string, alert: Item): Promise<Health | undefined> {
+  markRecovered(connectionId: string, alert: Job): Promise<Health | undefined> {
     const { set, values } = this.#withAlert(connectionId, alert);
     return this.#update(connectionId, {
       expression: `SET #failures = :zero, ${set} REMOVE #firstFailureAt, #unhealthySince, #alerted`,
@@ -87,11 +99,20 @@ export class Healths {
     await this.#scope.table.remove(this.key(connectionId));
   }
 
-  #withAlert(connectionId: string, alert: Item): { set: string; values: Record<string, unknown> } {
+  #withAlert(connectionId: string, alert: Job): { set: string; values: Record<string, unknown> } {
     const { due, dueAt } = wokenAt("jobs", this.key(connectionId), this.#scope.now());
     return {
-      set: "#outbox = list_append(if_not_exists(#outbox, :none), :alerts), #outboxId = :id, #due = :due, #dueAt = :dueAt",
-      values: { ":none": [], ":alerts": [versioned(alert)], ":id": randomToken(6), ":due": due, ":dueAt": dueAt },
+      set:
+        "#outbox = list_append(if_not_exists(#outbox, :none), :alerts), #outboxId = :id, #due = :due, " +
+        "#dueAt = :dueAt, #lastAlertId = :alertId",
+      values: {
+        ":alertId": alert.id,
+        ":none": [],
+        ":alerts": [versioned(alert)],
+        ":id": randomToken(6),
+        ":due": due,
+        ":dueAt": dueAt,
+      },
     };
   }
 

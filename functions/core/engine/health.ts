@@ -3,17 +3,18 @@
  * stalled worker is old news, so each step first asks whether the lease is still held.
  */
 
-import { type AlertData, connectionAlert } from "../alerts/alert.ts";
-import type { Connection, PauseReason, Route } from "../config/connection.ts";
+import { type AlertData, type AlertTask, type AlertType, connectionAlert } from "../alerts/alert.ts";
+import type { Connection, Route } from "../config/connection.ts";
 import { isFinalStatus } from "../config/retry-policy.ts";
 import { healed, withStatus } from "../deliveries/connection-changes.ts";
 import { isInHoldLane } from "../deliveries/delivery.ts";
 import { UNHEALTHY_AFTER } from "../deliveries/health-store.ts";
 import { HOUR, isoTime } from "../platform/clock.ts";
-import { reportFault } from "../platform/runtime.ts";
+import { bestEffort, reportFault } from "../platform/runtime.ts";
 import type { Project } from "../project.ts";
 import { auditedAs } from "../team/audit/audited-store.ts";
 import type { AuditActor } from "../team/audit/event.ts";
+import type { Job } from "../work/job.ts";
 import type { Lease } from "../work/lease.ts";
 import { dispatch, withJobs } from "../work/outbox.ts";
 import { type Outcome, refusalOf } from "./conclude.ts";
@@ -49,30 +50,35 @@ async function noteFailure(
   const { failures, firstFailureAt, unhealthySince } = await project.health.countFailure(id);
   const now = project.now();
   const data = { consecutive_failures: failures, unhealthy_since: isoTime(unhealthySince ?? now) };
+  const alertOf = (type: AlertType, more?: AlertData): Promise<Job> =>
+    healthAlert(project, type, route, { ...data, ...more });
 
   if (failures >= UNHEALTHY_AFTER && unhealthySince === undefined && (await lease.confirm())) {
-    const alert = connectionAlert(project, "connection.unhealthy", route, data);
+    const alert = await alertOf("connection.unhealthy");
     await dispatch(project, await project.health.markUnhealthy(id, now, alert));
   }
   // Only a subscriber can unsubscribe. From a team's own receiver, a 410 is a failure like any other.
-  if (status === 410 && route.source.eventTypes) return pauseAsGone(project, route, data, lease);
+  if (status === 410 && route.source.eventTypes) {
+    return pauseAsGone(project, route, await alertOf("connection.suspended", { paused_reason: "gone" }), lease);
+  }
 
   // In an hour, a drain would spend an attempt of every held delivery on a receiver that has fallen over again.
   const hasRelapsed = drain?.mode === "gentle" && isInHoldLane(delivery) && !isFinalStatus(retryPolicy, status);
   const trips = failures >= BREAKER.failures && (hasRelapsed || now - (firstFailureAt ?? now) >= BREAKER.span);
   if (!trips || route.connection.status !== "active") return false;
+  const alert = await alertOf("connection.suspended", { paused_reason: "breaker" });
   const paused = await auditedAs(project, THE_BREAKER).connections.change(id, async (connection) =>
     connection.status === "active" && (await lease.confirm())
-      ? suspended(project, { ...route, connection }, "breaker", data)
+      ? withJobs(project, withStatus(project, connection, "paused", "breaker"), alert)
       : undefined,
   );
-  await dispatch(project, paused);
+  await announcePause(project, paused, alert);
   // A success that came just before the pause was written had nothing to lift.
   if (paused && !(await project.health.get(id))?.failures) await liftBreaker(project, id, async () => true);
   return false;
 }
 
-async function pauseAsGone(project: Project, route: Route, data: AlertData, lease: Lease): Promise<boolean> {
+async function pauseAsGone(project: Project, route: Route, alert: Job, lease: Lease): Promise<boolean> {
   const { id } = route.connection;
   let isPaused = false;
   const paused = await auditedAs(project, THE_RECEIVER).connections.change(id, async (connection) => {
@@ -81,15 +87,24 @@ async function pauseAsGone(project: Project, route: Route, data: AlertData, leas
       connection.destinationId === route.destination.id && connection.status !== "disabled" && (await lease.confirm());
     if (!isPaused || (connection.paused && connection.paused.reason !== "breaker")) return undefined;
     await Promise.all([project.watchlist.add(id), project.health.markAlerted(id)]);
-    return suspended(project, { ...route, connection }, "gone", data);
+    return withJobs(project, withStatus(project, connection, "paused", "gone"), alert);
   });
-  await dispatch(project, paused);
+  await announcePause(project, paused, alert);
   return isPaused;
 }
 
-function suspended(project: Project, route: Route, reason: PauseReason, data: AlertData): Connection {
-  const alert = connectionAlert(project, "connection.suspended", route, { ...data, paused_reason: reason });
-  return withJobs(project, withStatus(project, route.connection, "paused", reason), alert);
+/** Does nothing if the pause was not written. */
+async function announcePause(project: Project, paused: Connection | undefined, alert: Job): Promise<void> {
+  if (!paused) return;
+  await dispatch(project, paused);
+  await bestEffort(project.runtime, project.health.noteAlert(paused.id, alert.id));
+}
+
+/** It names the alert before it, or "recovered" could arrive ahead of a "failing" that is still being retried. */
+async function healthAlert(project: Project, type: AlertType, route: Route, data?: AlertData): Promise<Job<AlertTask>> {
+  const follows = (await project.health.get(route.connection.id))?.lastAlertId;
+  const job = connectionAlert(project, type, route, data);
+  return { ...job, task: { ...job.task, follows } };
 }
 
 /** While all is well, this writes nothing. */
@@ -100,7 +115,7 @@ async function noteSuccess(project: Project, route: Route, lease: Lease): Promis
   if (health?.alerted && (await project.connections.get(id))?.paused?.reason === "gone") return;
   if (!(await lease.confirm())) return;
   if ((health?.failures || health?.alerted) && !(await project.health.reset(id))) {
-    const alert = connectionAlert(project, "connection.recovered", route);
+    const alert = await healthAlert(project, "connection.recovered", route);
     await dispatch(project, await project.health.markRecovered(id, alert));
   }
 

@@ -5,6 +5,7 @@
  */
 import type { Alert, AlertTask } from "../../core/alerts/alert.ts";
 import { AlertWebhookStore } from "../../core/alerts/webhook-store.ts";
+import { SECOND } from "../../core/platform/clock.ts";
 import { isId } from "../../core/platform/ids.ts";
 import { perInstance } from "../../core/platform/per-instance.ts";
 import type { Runtime } from "../../core/platform/runtime.ts";
@@ -21,7 +22,8 @@ import { alertMail, wordAlert } from "./wording.ts";
 
 const mailerOf = perInstance((runtime) => new Mailer(runtime));
 
-export async function announce(owner: Project, { task: { alert }, cursor }: Job<AlertTask>): Promise<Progress> {
+export async function announce(owner: Project, { task, cursor }: Job<AlertTask>): Promise<Progress> {
+  const { alert, follows } = task;
   const { runtime } = owner;
   const audience = await audienceOf(owner);
   const fields = { project_id: audience.project?.id, alert_id: alert.id, type: alert.type };
@@ -33,10 +35,27 @@ export async function announce(owner: Project, { task: { alert }, cursor }: Job<
 
   const [notice, ...rest]: Notice[] = JSON.parse(cursor);
   if (!notice) return {};
+  const notBefore = follows && (await waitBehind(owner, follows, notice));
+  if (notBefore) return owing([...rest, { ...notice, notBefore }], owner.now());
+
   const failure = await send(owner, alert, audience, notice);
   const again = afterAttempt(notice, failure, owner.now());
   logNotice(runtime, fields, notice, failure, again !== undefined);
   return owing(again ? [...rest, again] : rest, owner.now());
+}
+
+/** When to look again, if the earlier alert has still to reach this notice's receiver. */
+async function waitBehind(owner: Project, earlierId: string, { to }: Notice): Promise<number | undefined> {
+  const earlier = await owner.jobs.get(earlierId);
+  if (earlier?.state !== "running") return undefined;
+  // Without a cursor it has not listed its receivers yet.
+  const owed: Notice[] = earlier.cursor ? JSON.parse(earlier.cursor) : [{ to }];
+  const ahead = owed.find((each) => receiverOf(each.to) === receiverOf(to));
+  return ahead && Math.max(ahead.notBefore ?? 0, owner.now()) + SECOND;
+}
+
+function receiverOf(to: Notice["to"]): string | undefined {
+  return to === "tenant" ? to : to?.id;
 }
 
 async function send(
@@ -85,7 +104,7 @@ function logNotice(
   const line = {
     ...fields,
     channel: to ? "mail" : "webhook",
-    user_id: to === "tenant" ? to : to?.id,
+    user_id: receiverOf(to),
     attempt: attempts + 1,
   };
   if (!failure) log.info("alert sent", line);
