@@ -30,6 +30,7 @@ async function furnish({ gateway, source, subscriber, publish }) {
   await publish(ID, body, { "idempotency-key": "once" });
   for (const n of range(4)) events.push(await publish(ID, n));
   for (const id of events) await gateway.delivery(id, { status: "dead" }, own.endpoint);
+  await gateway.post("/events/bulk_cancel", { tenant: ID, q: "nothing has this" });
   await own.post(`${own.path}/replay`);
   for (const id of events) await gateway.delivery(id, { status: "dead", attempts: 2 }, own.endpoint);
   await expect.poll(async () => (await gateway.stored.alerts()).at(-1)?.isSent).toBe(true);

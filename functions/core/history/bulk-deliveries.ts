@@ -8,7 +8,7 @@ import { SECOND } from "../platform/clock.ts";
 import { chunks } from "../platform/item.ts";
 import type { Project } from "../project.ts";
 import { type Counts, type Job, type Progress, withCounts } from "../work/job.ts";
-import { type BulkType, mayGoOn, type Step, unlist } from "./bulk-phases.ts";
+import { type BulkType, mayGoOn, type Step, unlist, withoutFilter } from "./bulk-phases.ts";
 import { type EventFilter, matchesDelivery } from "./filter.ts";
 import { type Reopening, replay, retry } from "./reopen.ts";
 import { searchEvents } from "./search.ts";
@@ -39,6 +39,7 @@ export const DELIVERIES_JOB: BulkType<DeliveriesTask> = {
     return runPage({ project, job, after: job.cursor, deadline: project.now() + PAGE_TIME, isDryRun: false });
   },
   counting: [runPage],
+  endedTask: withoutFilter,
   afterEnd: unlist,
 };
 

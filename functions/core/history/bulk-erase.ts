@@ -5,7 +5,6 @@
  * 2. It marks each event as erased, after which every reader takes it for gone, and cancels its deliveries.
  * 3. A worker that read an event just before its mark may still start on it for the length of one lease, and only the
  *    cancelled delivery stops it. So the job waits that long, and then removes everything, the marked event last.
- * 4. It empties its own filter, which can name a person.
  *
  * A split or a release from quarantine that has stalled could make an erased event again. So the id of a batch's item,
  * and the key of a release, stay blocked for a day.
@@ -24,7 +23,7 @@ import type { Project } from "../project.ts";
 import type { Progress } from "../work/job.ts";
 import { isLeased, LEASE } from "../work/lease.ts";
 import { removeSome, StoredNotes } from "../work/note-store.ts";
-import { forgetFilter, inPhases, type Step } from "./bulk-phases.ts";
+import { inPhases, type Step } from "./bulk-phases.ts";
 import { eraseEvents } from "./erase.ts";
 import type { EventFilter } from "./filter.ts";
 import type { Row } from "./log-store.ts";
@@ -45,7 +44,7 @@ const AT_ONCE = { concurrency: 16 };
 
 const LOOK_AGAIN = 2 * SECOND;
 
-export const ERASE_JOB = inPhases<EraseTask>([noteEvents, markPage], [removePage, forgetFilter]);
+export const ERASE_JOB = inPhases<EraseTask>([noteEvents, markPage], [removePage]);
 
 async function noteEvents({ project, job, notes, after, deadline }: Step<EraseTask>): Promise<Progress> {
   const { filter } = job.task;

@@ -55,7 +55,7 @@ export function inPhases<T extends Task>(
     const next = Number(phase) + (cursor === undefined ? 1 : 0);
     return { ...progress, reached, cursor: next < phases.length ? `${reached} ${next} ${cursor ?? ""}` : undefined };
   }
-  return { step, counting, mayGiveUp, afterEnd: unlist };
+  return { step, counting, mayGiveUp, endedTask: withoutFilter, afterEnd: unlist };
 }
 
 /** Takes a job that has ended off the list of running ones. */
@@ -67,10 +67,10 @@ export async function removeNotes({ notes }: Step<Task>): Promise<Progress> {
   return (await removeSome(notes)) ? { cursor: "" } : {};
 }
 
-/** An erasure's last step. A job is kept for a week after it ends, and its filter can name a person. */
-export async function forgetFilter({ project, job }: Pick<Step<Task>, "project" | "job">): Promise<Progress> {
-  await project.jobs.change(job.id, (own) => own && { ...own, task: { ...own.task, filter: {} } });
-  return {};
+/** A job is kept for a week after it ends, and its filter can name a person. Only what the API shows of it stays. */
+export function withoutFilter<T extends Task>(task: T): T {
+  const { filter } = task as { filter?: { connectionId?: string } };
+  return { ...task, filter: { connectionId: filter?.connectionId } };
 }
 
 /** What the job would count. It is `truncated` if a phase could not finish within its share of one call's time. */

@@ -7,14 +7,14 @@
  * 3. `events`: erases them. It first waits for the length of one lease, after which no worker can still be acting on a
  *    connection that it read before phase 1. A worker that records an attempt even later finds the event gone, and
  *    starts a job to remove what it wrote.
- * 4. `record`: removes the record, and the tenant's id from the job itself.
+ * 4. `record`: removes the record.
  *
  * The cursor is the phase's name, the time at which the endpoints were gone, and the place in the phase.
  */
 import pMap from "p-map";
 import { deleteConnection } from "../deliveries/connection-changes.ts";
 import { tenantTerm } from "../events/terms.ts";
-import { forgetFilter, unlist } from "../history/bulk-phases.ts";
+import { unlist, withoutFilter } from "../history/bulk-phases.ts";
 import { eraseEvents } from "../history/erase.ts";
 import { rowsWith } from "../history/look-up.ts";
 import { LONGEST_REQUEST, SECOND } from "../platform/clock.ts";
@@ -28,7 +28,7 @@ import type { Tenant } from "./tenant-store.ts";
 
 export interface ErasureTask {
   type: "erase_tenant";
-  /** Emptied by the last step. */
+  /** Emptied when the job ends. */
   filter: { tenant?: string };
 }
 
@@ -51,6 +51,7 @@ export const TENANT_ERASURE_JOB: JobType<ErasureTask> = {
     if (tenant === undefined) return {};
     return (await PHASES[phase]?.(new TenantScope(project, tenant), job, Number(since), place)) ?? {};
   },
+  endedTask: withoutFilter,
   afterEnd: unlist,
 };
 
@@ -161,5 +162,5 @@ async function eraseRecord(scope: TenantScope, job: ErasureJob): Promise<Progres
   // Calls and alerts that were under way may have written there since.
   if (!(await project.tenants.get(tenantId))) await scope.clear();
   await project.tenants.purge(tenantId, job.id);
-  return forgetFilter({ project, job });
+  return {};
 }

@@ -10,6 +10,8 @@ export interface JobType<T extends Task> {
   step(project: Project, job: Job<T>): Promise<Progress>;
   /** What a person has asked for may fail. Housekeeping keeps trying, ever less often. */
   mayGiveUp?: true;
+  /** What is kept of its task once it has ended, if not all of it. */
+  endedTask?(task: T): T;
   afterEnd?(project: Project, job: Job<T>): Promise<void>;
 }
 
@@ -35,7 +37,7 @@ export async function runJob<T extends Task>(
   const stalls = (job.stalls ?? 0) + 1;
   const givesUp = type.mayGiveUp && stalls > MAX_STALLS;
   const taken = await project.jobs.replace(
-    givesUp ? ended(job, since, "The job kept failing. The logs say why.") : leased({ ...job, stalls }, since),
+    givesUp ? ended(job, type, since, "The job kept failing. The logs say why.") : leased({ ...job, stalls }, since),
   );
   if (!taken) return job;
 
@@ -50,7 +52,7 @@ export async function stopJob<T extends Task>(project: Project, { id }: Job<T>, 
   const stopped = await project.jobs.change<T>(id, (job) => {
     if (job?.state !== "running" || job.stopping) return undefined;
     const stopping = { ...job, stopping: true } as const;
-    return job.leaseUntil === undefined ? ended(stopping, project.now()) : stopping;
+    return job.leaseUntil === undefined ? ended(stopping, type, project.now()) : stopping;
   });
   if (stopped && !stopped.stopping) await type.afterEnd?.(project, stopped);
 }
@@ -68,16 +70,24 @@ async function runSteps<T extends Task>(
   while (job?.leaseId) {
     const progress = await type.step(project, job);
     job = await project.jobs.change<T>(taken.id, (current) =>
-      current && current.leaseId === taken.leaseId ? advanced(current, progress, project.now(), deadline) : undefined,
+      current && current.leaseId === taken.leaseId
+        ? advanced(current, type, progress, project.now(), deadline)
+        : undefined,
     );
   }
   return job;
 }
 
-function advanced<T extends Task>(job: Job<T>, progress: Progress, now: number, deadline: number): Job<T> {
+function advanced<T extends Task>(
+  job: Job<T>,
+  type: JobType<T>,
+  progress: Progress,
+  now: number,
+  deadline: number,
+): Job<T> {
   const { cursor = job.stopping && (progress.reached ?? job.cursor), notBefore, error } = progress;
   const next = { ...withCounts(job, progress), cursor, notBefore, stalls: undefined };
-  if (cursor === undefined || error !== undefined || job.stopping) return ended(next, now, error);
+  if (cursor === undefined || error !== undefined || job.stopping) return ended(next, type, now, error);
   if (now < deadline && notBefore === undefined) return { ...next, leaseUntil: now + LEASE };
   return { ...next, ...NO_LEASE, ...wokenAt("jobs", job, notBefore ?? now) };
 }
@@ -87,7 +97,8 @@ function leased<T extends Task>(job: Job<T>, now: number): Job<T> {
   return { ...job, ...newLease(now), ...dueIn("jobs", job, now + LEASE * Math.min(job.stalls ?? 1, 75)) };
 }
 
-function ended<T extends Task>(job: Job<T>, now: number, error?: string): Job<T> {
+function ended<T extends Task>(job: Job<T>, type: JobType<T>, now: number, error?: string): Job<T> {
   const state = job.stopping ? "cancelled" : error ? "failed" : "done";
-  return { ...job, ...NOT_DUE, ...NO_LEASE, ...expiresAt(now + KEPT_FOR), stopping: undefined, state, error };
+  const task = type.endedTask?.(job.task) ?? job.task;
+  return { ...job, ...NOT_DUE, ...NO_LEASE, ...expiresAt(now + KEPT_FOR), task, stopping: undefined, state, error };
 }
