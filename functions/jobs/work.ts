@@ -1,7 +1,7 @@
 import { RELEASE_JOB } from "../core/admission/bulk-release.ts";
 import { finishIntake } from "../core/admission/intake.ts";
 import { splitPage } from "../core/admission/split.ts";
-import { disconnectPage } from "../core/deliveries/connection-changes.ts";
+import { continueDisconnecting } from "../core/deliveries/connection-changes.ts";
 import { isEngineKey, wake } from "../core/engine/wake.ts";
 import type { Intake } from "../core/events/intake-store.ts";
 import { backfillPage } from "../core/history/backfill.ts";
@@ -32,7 +32,7 @@ const JOB_TYPES: Record<string, JobType<Task>> = {
   count_deaths: { step: countDeaths },
   cancel: DELIVERIES_JOB,
   discard: DISCARD_JOB,
-  disconnect: { step: disconnectPage },
+  disconnect: { step: continueDisconnecting },
   erase: ERASE_JOB,
   erase_remains: { step: eraseRemains },
   erase_tenant: TENANT_ERASURE_JOB,

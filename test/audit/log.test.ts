@@ -100,7 +100,19 @@ test("refusals and replies that are sent back log nothing, and of racing calls o
   gateway.clock.advance(MINUTE);
   await gateway.sweep();
   await gateway.settled();
-  expect((await news()).map(summary)).toEqual(["source.delete", "project.delete"]);
+  expect((await news()).map(summary)).toEqual(["source.delete", "connection.delete", "project.delete"]);
+});
+
+test("connections that a job deletes after their source are logged under whoever deleted that", async () => {
+  const gateway = await startGateway({ pageSizes: { disconnect: 1 } });
+  const source = await gateway.source();
+  const connections = await inParallel(3, async () =>
+    gateway.connect(source, await gateway.destination("http://127.0.0.1:9/")),
+  );
+  await gateway.delete(`/sources/${source.id}`);
+  await gateway.settled();
+  const events = await gateway.all("/audit_events?action=connection.delete&actor=api_key");
+  expect(events.map(({ resource_id }) => resource_id).sort()).toEqual(connections.map(({ id }) => id).sort());
 });
 
 test("tenants, the breaker, a 410 and the operator are actors too", async () => {

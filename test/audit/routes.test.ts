@@ -99,12 +99,18 @@ test("every route that writes leaves its audit events, and its repeat leaves non
   await logs(["source.update token"], "POST /sources/{id}/token/rotation", [source.id]);
   await logs(["event_log.update partitions"], "PATCH /event_log", [], { partitions: 32 });
 
+  const busy = await gateway.wire({
+    connection: retries(1),
+    respond: (_request, response) => response.writeHead(429, { "retry-after": 600 }).end(),
+  });
+  await gateway.delivery(await gateway.send(busy.source), { status: "dead" });
+  await logs(["destination.lift_hold"], "DELETE /destinations/{id}/hold", [busy.destination.id]);
+  await logs(["destination.delete", "connection.delete"], "DELETE /destinations/{id}", [busy.destination.id]);
+
   await logs(["connection.delete"], "DELETE /connections/{id}", [connection.id]);
-  await gateway.connect(source, await gateway.destination(url));
-  await logs(["destination.delete"], "DELETE /destinations/{id}", [destination.id]);
   const listener = { source_id: source.id, name: "laptop" };
   await logs(["destination.create", "connection.create", "destination.read_secret"], "POST /listeners", [], listener);
-  await logs(["source.delete"], "DELETE /sources/{id}", [source.id]);
+  await logs(["source.delete", "connection.delete"], "DELETE /sources/{id}", [source.id]);
 
   const configuration = {
     sources: { shop: { name: "Shop" } },

@@ -104,4 +104,6 @@ test("a receiver that is gone, or has asked for a break, is explained", async ()
     await see(/in 2\dm/);
   }
   await inspect(tab, "held");
+  await button("Lift the hold").click();
+  await page.getByText("asked for a break").waitFor({ state: "detached" });
 });

@@ -11,7 +11,7 @@ const asksFor =
   (_request, response) =>
     response.writeHead(status, { "retry-after": seconds }).end();
 
-test("Retry-After holds every connection of the destination at no cost, and the backlog then starts slowly", async () => {
+test.for(["runs out", "is lifted"])("Retry-After holds every connection at no cost until it %s", async (end) => {
   const gateway = await startGateway();
   const receiver = await startCountingReceiver();
   const destination = await gateway.destination(receiver.url);
@@ -43,8 +43,9 @@ test("Retry-After holds every connection of the destination at no cost, and the 
   await expect.poll(() => gateway.stored.lanesAsleepPast(gateway.clock.now() + 3_500_000)).toHaveLength(2);
   expect(receiver.requests).toHaveLength(1);
 
-  gateway.clock.advance(3_601_000);
-  // One from each of the two lanes.
+  if (end === "is lifted") await gateway.delete(`${path}/hold`);
+  else gateway.clock.advance(3_601_000);
+  // The backlog starts slowly: one from each of the two lanes.
   await receiver.hasOpen(2);
   await expect.poll(gateway.stored.waitingInLane).toHaveLength(6);
   receiver.answerAll();

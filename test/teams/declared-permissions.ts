@@ -79,6 +79,7 @@ const ROUTES = {
     "PATCH /destinations/{id}",
     "PATCH /event_log",
     "DELETE /destinations/{id}",
+    "DELETE /destinations/{id}/hold",
     "GET /aws_access",
     "GET /destinations/{id}/access",
     "GET /destinations/{id}/secret",

@@ -9,6 +9,10 @@ export function retryEvidence(project: Project, eventId: string, connectionId: s
   return [{ key: project.deliveries.key({ eventId, connectionId }), has: { jobId } }];
 }
 
+export function liftEvidence(project: Project, destinationId: string, callId: string): Evidence[] {
+  return isId("dst", destinationId) ? [{ key: project.throttles.key(destinationId), has: { liftedBy: callId } }] : [];
+}
+
 export function stopEvidence(project: Project, jobId: string): Evidence[] {
   if (!isId("job", jobId)) return [];
   const key = project.key(jobId);

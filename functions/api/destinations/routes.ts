@@ -2,8 +2,10 @@ import type { Context } from "hono";
 import type { z } from "zod";
 import type { Destination } from "../../core/config/destination.ts";
 import { deleteEnd } from "../../core/deliveries/connection-changes.ts";
+import { liftHold } from "../../core/deliveries/throttling.ts";
 import { found } from "../../core/platform/refusal.ts";
 import type { Project } from "../../core/project.ts";
+import { liftEvidence } from "../audit/evidence.ts";
 import type { ProjectRole } from "../auth/access.ts";
 import { createInProject } from "../http/creation.ts";
 import { filteredPage, isNamed, mentions, pagesOf } from "../http/paging.ts";
@@ -78,11 +80,25 @@ export const destinationRoutes = [
     path: "/destinations/{id}",
     permission: "editor",
     versioned: true,
-    audit: { changes: ["destination"] },
+    audit: { changes: ["destination", "connection"] },
     summary: "Delete a destination and its connections",
     async handle({ project, id, c }) {
       checkIfMatch(c, versionOf(found(await project.destinations.get(id), "Destination")));
       await deleteEnd(project, "destination", id);
+    },
+  }),
+  route({
+    methods: ["DELETE"],
+    path: "/destinations/{id}/hold",
+    permission: "editor",
+    audit: {
+      action: "destination.lift_hold",
+      evidence: ({ project, id, callId }) => liftEvidence(project, id, callId),
+    },
+    summary: "End a destination's Retry-After hold now",
+    async handle({ project, id, callId }) {
+      found(await project.destinations.get(id), "Destination");
+      await liftHold(project, id, callId);
     },
   }),
   route({

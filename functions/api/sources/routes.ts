@@ -92,7 +92,7 @@ export const sourceRoutes = [
     path: "/sources/{id}",
     permission: "editor",
     versioned: true,
-    audit: { changes: ["source"] },
+    audit: { changes: ["source", "connection"] },
     summary: "Delete a source and its connections",
     async handle({ project, id, c }) {
       checkIfMatch(c, versionOf(found(await project.sources.get(id), "Source")));

@@ -1,7 +1,10 @@
 /** What a change to a connection means for the deliveries that wait on it. */
 
 import type { Connection, ConnectionStatus, Drain, PauseReason } from "../config/connection.ts";
+import type { Sealed } from "../platform/vault.ts";
 import type { Project } from "../project.ts";
+import { actorOf, auditedAs } from "../team/audit/audited-store.ts";
+import type { AuditActor } from "../team/audit/event.ts";
 import { type Job, newJob, type Progress } from "../work/job.ts";
 import { dispatch, flushOutbox, withJobs } from "../work/outbox.ts";
 import { holdLane } from "./lane.ts";
@@ -27,6 +30,8 @@ export interface DisconnectTask {
   type: "disconnect";
   end: "source" | "destination";
   id: string;
+  /** Who the audit log names for each connection that goes. */
+  actor?: Sealed<"audit", AuditActor>;
 }
 
 const TENANT_CHANGES_KEPT = 20;
@@ -101,7 +106,8 @@ export async function deleteConnectionIf(
 
 /** Deletes a source or a destination. Its first connections go before this returns, and a job takes the rest. */
 export async function deleteEnd(project: Project, end: "source" | "destination", id: string): Promise<void> {
-  const job = newJob<DisconnectTask>(project, { type: "disconnect", end, id });
+  const by = await actorOf(project, "connection.delete");
+  const job = newJob<DisconnectTask>(project, { type: "disconnect", end, id, actor: by && project.seal("audit", by) });
   const deleted =
     end === "source"
       ? await project.sources.change(id, (source) => withJobs(project, { ...source, deleted: true }, job))
@@ -112,7 +118,13 @@ export async function deleteEnd(project: Project, end: "source" | "destination",
   await disconnectPage(project, job);
 }
 
-export async function disconnectPage(project: Project, { task, cursor }: Job<DisconnectTask>): Promise<Progress> {
+/** A step of the job, on behalf of whoever deleted the source or the destination. */
+export function continueDisconnecting(project: Project, job: Job<DisconnectTask>): Promise<Progress> {
+  const { actor } = job.task;
+  return disconnectPage(actor ? auditedAs(project, project.open("audit", actor), ["connection"]) : project, job);
+}
+
+async function disconnectPage(project: Project, { task, cursor }: Job<DisconnectTask>): Promise<Progress> {
   const { end, id } = task;
   const { connections } = project;
   const limit = project.runtime.pageSizes.disconnect;

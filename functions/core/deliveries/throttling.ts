@@ -14,7 +14,7 @@ import {
   type Ticket,
   waitersAhead,
 } from "../work/throttle.ts";
-import { paceLane } from "./lane.ts";
+import { holdLane, paceLane } from "./lane.ts";
 
 /** How many requests may start now. If none, `until` is the latest time at which to look again. */
 export interface Room {
@@ -60,6 +60,15 @@ export async function heldUntil(project: Project, destination: Destination): Pro
 export async function holdDestination(project: Project, destination: Destination, until: number): Promise<void> {
   await project.throttles.hold(destination.id, until);
   if (!wasHeldLately(destination, until)) await project.destinations.noteHold(destination.id, until, until + HOUR);
+}
+
+/** Wakes the lanes even if no hold was left to lift, so that repeating a call which died half way completes it. */
+export async function liftHold(project: Project, destinationId: string, callId: string): Promise<void> {
+  await project.throttles.lift(destinationId, callId);
+  await applyNewLimits(project, destinationId);
+  const connections = await project.connections.allOfDestination(destinationId);
+  const withBacklog = connections.filter(({ drain, paused }) => drain || paused?.reason === "breaker");
+  await Promise.all(withBacklog.map((connection) => project.lanes.wake(holdLane(connection), { urgent: true })));
 }
 
 export async function throttleOf(project: Project, destination: Destination): Promise<Throttle> {

@@ -16,7 +16,7 @@ export class Throttles {
   }
 
   async get(destinationId: string): Promise<Throttle> {
-    return (await this.#scope.table.get<Item & Throttle>(this.#key(destinationId))) ?? {};
+    return (await this.#scope.table.get<Item & Throttle>(this.key(destinationId))) ?? {};
   }
 
   /** Never shortens a hold. */
@@ -25,6 +25,15 @@ export class Throttles {
       expression: ", #heldUntil = :until",
       condition: "attribute_not_exists(#heldUntil) OR #heldUntil < :until",
       values: { ":until": until },
+    });
+  }
+
+  /** Ends a hold now, if there is one. */
+  async lift(destinationId: string, callId: string): Promise<void> {
+    await this.#update(destinationId, {
+      expression: ", #heldUntil = :now, #liftedBy = :callId",
+      condition: "#heldUntil > :now",
+      values: { ":now": this.#scope.now(), ":callId": callId },
     });
   }
 
@@ -74,7 +83,7 @@ export class Throttles {
 
   /** `expression` goes on from the SET clause that keeps the item alive. */
   #update(destinationId: string, { expression, values, ...rest }: Update): Promise<Throttle | undefined> {
-    return this.#scope.table.update<Item & Throttle>(this.#key(destinationId), {
+    return this.#scope.table.update<Item & Throttle>(this.key(destinationId), {
       creates: "throttle",
       expression: `SET #ttl = :ttl${expression}`,
       values: { ...values, ":ttl": expiresAt(this.#scope.now() + KEPT_FOR).ttl },
@@ -83,7 +92,7 @@ export class Throttles {
     });
   }
 
-  #key(destinationId: string): Key {
+  key(destinationId: string): Key {
     return this.#scope.key(`throttle#${destinationId}`);
   }
 }

@@ -13,6 +13,8 @@ export type Ticket = `${number} ${string}`;
 
 export interface Throttle extends Partial<Item> {
   heldUntil?: number;
+  /** The API call that last ended a hold early. The audit log reads it to learn whether that call took effect. */
+  liftedBy?: string;
   permits?: Set<Ticket>;
   /** Lanes. The one that expires first has waited longest. */
   waiters?: Set<Ticket>;

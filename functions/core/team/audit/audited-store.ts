@@ -37,17 +37,26 @@ export function auditedAs<S extends Scope>(project: S, actor: AuditActor, only?:
   return audited(project, author, only);
 }
 
+/** Who `action` would be logged for in this scope, if it would be. A job that continues their work needs to know. */
+export async function actorOf({ table }: Scope, action: string): Promise<AuditActor | undefined> {
+  return table instanceof AuditedTable && table.logs(action) ? (await table.author()).actor : undefined;
+}
+
 /** Records are written with `ensure` and `mutate`, and every other call is left as it is. */
 class AuditedTable extends Table {
+  readonly author: () => Promise<Author>;
   readonly #plain: Scope;
-  readonly #author: () => Promise<Author>;
   readonly #only: string[] | undefined;
 
   constructor(plain: Scope, author: () => Promise<Author>, only: string[] | undefined) {
     super(...plain.table.address);
     this.#plain = plain;
-    this.#author = author;
+    this.author = author;
     this.#only = only;
+  }
+
+  logs(action: string): boolean {
+    return this.#only?.some((each) => `${action}.`.startsWith(`${each}.`)) ?? true;
   }
 
   override async ensure<T extends Item>(item: T): Promise<T> {
@@ -81,8 +90,7 @@ class AuditedTable extends Table {
     // Some stores build their item afresh, which must not drop what a crash has left in its outbox.
     const dropped = current?.outbox?.filter((entry) => !changed.outbox?.includes(entry)) ?? [];
     const what = describeChange(this.#plain.runtime.vault, current, changed);
-    const isWanted = what && (this.#only?.some((each) => `${what.action}.`.startsWith(`${each}.`)) ?? true);
-    const entries = isWanted ? [...dropped, auditItem(await this.#author(), what)] : dropped;
+    const entries = what && this.logs(what.action) ? [...dropped, auditItem(await this.author(), what)] : dropped;
     return entries.length > 0 ? withJobs(this.#plain, changed, ...entries) : changed;
   }
 
