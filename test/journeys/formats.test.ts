@@ -82,6 +82,17 @@ test("a chat room learns neither the ingest URL nor a credential in JSON that a 
   expect(text).not.toContain("hidden");
 });
 
+test("nor does it learn the source's secret from a provider that puts it in the body", async () => {
+  const gateway = await startGateway();
+  const source = { provider: "microsoft_graph", verification_secret: "the-client-state" };
+  const wired = await gateway.wire({ source, destination: { format: "slack" } });
+  const clientState = source.verification_secret;
+  await gateway.send(wired.source, { value: [{ changeType: "created", clientState, resource: `me/${clientState}` }] });
+  const [{ text }] = await wired.receiver.received(1);
+  expect(text).toContain("resource: me/[redacted]");
+  expect(text).not.toContain(clientState);
+});
+
 test("a transform's output goes to a chat destination as it is", async () => {
   const gateway = await startGateway();
   const transformation = `const transform = () => ({ body: { text: "<!here> *deployed*" } })`;

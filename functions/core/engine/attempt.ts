@@ -87,7 +87,8 @@ async function exchange(
     route.connection.refetch && within(Math.min(timeout, transport.longestPreparation ?? timeout));
   // A listener, and a backlog that leaves one at a time, must keep their order, so they wait for the sandbox however long that takes.
   const canPostpone = transport.isSupervised && (pacer !== undefined || !isInHoldLane(delivery));
-  const payload = await preparePayload(project, route, event, body, refetchDeadline ?? lease.lost, { canPostpone });
+  const options = { canPostpone, secrets: project.events.secretsIn(item) };
+  const payload = await preparePayload(project, route, event, body, refetchDeadline ?? lease.lost, options);
   if (payload === CANCELLED || "code" in payload) {
     await bestEffort(project.runtime, giveUpPlace(project, destination, delivery.parkedIn));
   }
@@ -116,7 +117,7 @@ async function exchange(
   if (asked > 0) await bestEffort(project.runtime, holdDestination(project, destination, now + asked));
   untilRecorded.use(await roomToRecord(project.runtime, reply));
   const answered = replyRecord(envelope, reply, failure?.message);
-  const secrets = [...(answered.secrets ?? []), ...project.events.secretsIn(item)];
+  const secrets = [...(answered.secrets ?? []), ...options.secrets];
   if (reply && !failure && (await lease.confirm()))
     await admitReply(project, route, { event, delivery }, reply, secrets);
   return { reply, details: { at, durationMs, ...envelope.record, requestHeaders, ...answered, failure } };

@@ -8,7 +8,7 @@ import { viewOf } from "../message/body-view.ts";
 import { inUtf8 } from "../message/charset.ts";
 import { forwardable } from "../message/headers.ts";
 import { type Message, omitted } from "../message/message.ts";
-import { maskTokens } from "../message/token-mask.ts";
+import { maskSecrets, maskTokens } from "../message/token-mask.ts";
 import { runningTime } from "../platform/running-time.ts";
 import type { Project } from "../project.ts";
 import { chatMessage } from "./chat.ts";
@@ -30,6 +30,11 @@ export interface Shaping extends Omit<Route, "connection"> {
   connection: Pick<Connection, "transformation" | "transformationEnv" | "refetch">;
 }
 
+interface Options extends TransformOptions {
+  /** The credentials that the event's body is known to hold. A chat message masks them. */
+  secrets?: string[];
+}
+
 /** Shapes an event for one connection, in the same way for every kind of attempt. `deadline` bounds the refetch. */
 export async function preparePayload(
   project: Project,
@@ -37,7 +42,7 @@ export async function preparePayload(
   event: Event,
   body: Buffer,
   deadline: AbortSignal,
-  options: TransformOptions = {},
+  options: Options = {},
 ): Promise<Payload | Failure | typeof CANCELLED> {
   const { connection, source, destination } = route;
   const refetch = refetches(connection, event) && connection.refetch;
@@ -70,7 +75,7 @@ async function shaped(
   { connection, source, destination }: Shaping,
   event: Event,
   message: Message,
-  options: TransformOptions,
+  { secrets = [], ...options }: Options,
 ): Promise<Transformed | Failure | typeof CANCELLED> {
   if (connection.transformation) {
     const { method, path, query, type } = event;
@@ -80,7 +85,7 @@ async function shaped(
   if (destination.format === "raw") return { headers: forwardable(message.headers), body: message.body };
   const link = `${project.runtime.settings.appUrl}/events/${event.id}?project=${project.id}`;
   const { url } = project.open("destination", destination.secrets);
-  const mask = (text: string): string => maskTokens(project.id, text);
+  const mask = (text: string): string => maskSecrets(secrets, maskTokens(project.id, text));
   const summary = summarise(source.name, { ...event, headers: message.headers }, message.body, mask);
   return chatMessage(destination.format, summary, link, url);
 }

@@ -1,7 +1,7 @@
 /**
  * An event in a few lines of plain text, for a chat room. The shallowest fields are read first, and ten are chosen, led
  * by those whose names say what happened. A room has more readers than the project has, so fields whose names suggest a
- * credential are left out, and ingest tokens are masked.
+ * credential are left out, and known ones are masked.
  */
 import type { EventHead } from "../events/event.ts";
 import { BodyView } from "../message/body-view.ts";
@@ -27,7 +27,7 @@ const TELLING =
 const PLUMBING = /(^|_)(url|href|node_id)$/i;
 
 const CREDENTIAL =
-  /secret|token|password|passwd|signature|authorization|cookie|credential|(api|private|access)[_-]?key|response_url|session_?id/i;
+  /secret|token|password|passwd|signature|authorization|cookie|credential|(api|private|access)[_-]?key|response_url|session_?id|clientState/i;
 
 interface Field {
   path: string[];

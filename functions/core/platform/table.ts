@@ -59,7 +59,13 @@ export interface Update {
 
 const MAX_TRIES = 12;
 
-/** The DynamoDB table. Reads are consistent unless they say otherwise, and writes touch one item each. */
+/**
+ * The DynamoDB table, whose keys `scope.ts` maps. Reads are consistent unless they say otherwise.
+ *
+ * Each write touches one item, and where it matters is conditional on what was read. There are no transactions or
+ * streams, which cost double and which the embedded table lacks. There are no scans, so no call slows down as history
+ * grows.
+ */
 export class Table {
   readonly #client: DynamoDBClient;
   readonly #name: string;
