@@ -4,8 +4,9 @@ import { MissingObjectError } from "../core/platform/bucket.ts";
 import { REFUSAL_STATUSES, Refusal } from "../core/platform/refusal.ts";
 import { type Runtime, reportFault } from "../core/platform/runtime.ts";
 import { oauthPages } from "./auth/oauth.ts";
-import { API_PREFIX, openApiDocument } from "./http/openapi.ts";
-import { serve } from "./http/route.ts";
+import { openApiDocument } from "./http/openapi.ts";
+import { API_PREFIX } from "./http/route.ts";
+import { serve } from "./http/serve.ts";
 import { portalPage } from "./portal/page.ts";
 import { ROUTES } from "./routes.ts";
 

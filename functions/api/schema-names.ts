@@ -2,6 +2,7 @@
  * The names of the schemas in the OpenAPI document, and so of the client's types. Each has the name that it is exported
  * under. A body or a reply that no module here exports is named after its operation.
  */
+
 import { z } from "zod";
 import * as Alerts from "./alerts/schema.ts";
 import * as Attempts from "./attempts/schema.ts";
@@ -21,10 +22,13 @@ import { ApiError } from "./http/schema.ts";
 import * as Jobs from "./jobs/schema.ts";
 import * as Listeners from "./listeners/schema.ts";
 import * as Metrics from "./metrics/schema.ts";
+import * as Overview from "./overview/schema.ts";
 import * as Portal from "./portal/schema.ts";
 import * as RulePreviews from "./previews/rule-schema.ts";
 import * as Previews from "./previews/schema.ts";
 import * as Providers from "./providers/schema.ts";
+import * as Publishing from "./publishing/schema.ts";
+import * as Quarantine from "./quarantine/schema.ts";
 import * as Retention from "./retention/schema.ts";
 import { RuleFilter, RuleInput, ShownRule } from "./rules/schema.ts";
 import * as Sources from "./sources/schema.ts";
@@ -47,9 +51,12 @@ const MODULES: object[] = [
   Jobs,
   Logins,
   Metrics,
+  Overview,
   Portal,
   Previews,
   Providers,
+  Publishing,
+  Quarantine,
   Retention,
   RulePreviews,
   Sessions,

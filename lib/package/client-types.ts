@@ -1,7 +1,8 @@
 /** Generates the client's types from the OpenAPI document. The build and `npm run typecheck` run this first. */
 import { writeFile } from "node:fs/promises";
 import { compile, type JSONSchema } from "json-schema-to-typescript";
-import { API_PREFIX, type Operation, openApiDocument } from "../../functions/api/http/openapi.ts";
+import { type Operation, openApiDocument } from "../../functions/api/http/openapi.ts";
+import { API_PREFIX } from "../../functions/api/http/route.ts";
 import { ROUTES } from "../../functions/api/routes.ts";
 
 const OUTPUT = new URL("../client/generated.ts", import.meta.url);

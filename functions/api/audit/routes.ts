@@ -1,11 +1,11 @@
 import type { z } from "zod";
 import { isoTime } from "../../core/platform/clock.ts";
 import { timeOf } from "../../core/platform/ids.ts";
-import { invalid } from "../../core/platform/refusal.ts";
 import type { AuditEvent } from "../../core/team/audit/event.ts";
 import { auditEvents } from "../../core/team/audit/log-store.ts";
 import { filteredPage, isNamed, mentions } from "../http/paging.ts";
 import { route } from "../http/route.ts";
+import { checkTimeRange } from "../http/times.ts";
 import * as Schema from "./schema.ts";
 
 export const auditRoutes = [
@@ -18,7 +18,7 @@ export const auditRoutes = [
     reply: Schema.AuditEventList,
     async handle({ organisation, query }) {
       const { from, to } = query;
-      if (from !== undefined && to !== undefined && from > to) throw invalid("from", "must not be after to");
+      checkTimeRange(query);
       const { items, next_cursor } = await filteredPage(
         query,
         (after, limit) => auditEvents(organisation, { from, to, after, limit }),

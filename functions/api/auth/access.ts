@@ -25,7 +25,7 @@ export type { OrganisationRole, ProjectRole };
 export interface Actor extends Rights {
   /** A key's id or a user's. */
   id: string;
-  /** A member's term. A key has none. */
+  /** Rises when a member changes role or joins again, which ends their invitations. A key has none. */
   term?: number;
   key?: ApiKey;
   organisation: Organisation;

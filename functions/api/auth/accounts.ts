@@ -46,7 +46,10 @@ export async function join(runtime: Runtime, account: Account, token: string): P
   return holder;
 }
 
-/** For the first owner, who came in by a sign-in link. A link is for good, on both sides. */
+/**
+ * Links a GitHub account to the first owner, who came in by a sign-in link. Neither the user nor the account can be
+ * linked a second time.
+ */
 export async function link(runtime: Runtime, account: Account, holder: Holder): Promise<Holder> {
   const known = await User.ofGitHub(runtime, account.identity.id);
   const user = known ?? (await linked(new User(runtime, holder.userId), account));

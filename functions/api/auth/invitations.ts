@@ -34,7 +34,10 @@ export async function accept(organisation: Organisation, id: string, userId: str
   return (await finish(organisation, claimed, userId)) === "accepted" ? undefined : "revoked";
 }
 
-/** False if it is too late. One that is claimed is seen through, so that its member is there to be removed. */
+/**
+ * False if the invitation has been accepted. If someone is halfway through accepting it, that is finished first, so
+ * that the admin finds a member to remove.
+ */
 export async function revoke(organisation: Organisation, id: string): Promise<boolean> {
   const invitations = new Invitations(organisation);
   const changed = await invitations.changeOpen(id, (current) =>

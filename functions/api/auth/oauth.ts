@@ -14,11 +14,14 @@ import { findSession, startSession } from "./sessions.ts";
 
 const START_PATH = "/auth/github";
 const COOKIE = "hookrail_sign_in";
-const TRIP_LIFE = 30 * MINUTE;
+const SIGN_IN_TIME = 30 * MINUTE;
 const LOOPBACK_NAMES = ["localhost", "127.0.0.1", "[::1]"];
 
-/** It waits, sealed, in a cookie. So it belongs to one browser, and a stranger's visit writes nothing. */
-interface Trip {
+/**
+ * What is remembered between leaving for GitHub and coming back. It is kept encrypted in a cookie, so it belongs to
+ * one browser, and a stranger's visit writes nothing to the table.
+ */
+interface PendingSignIn {
   state: string;
   verifier: string;
   endsAt: number;
@@ -30,8 +33,8 @@ interface Trip {
 
 export function oauthPages(runtime: Runtime): Hono {
   const pages = new Hono({ strict: false });
-  pages.get(START_PATH, async (c) => c.redirect(await depart(runtime, c)));
-  pages.get(CALLBACK_PATH, async (c) => c.redirect(await arrive(runtime, c)));
+  pages.get(START_PATH, async (c) => c.redirect(await redirectToGitHub(runtime, c)));
+  pages.get(CALLBACK_PATH, async (c) => c.redirect(await finishSignIn(runtime, c)));
   pages.onError((error, c) => {
     if (!(error instanceof SignInFailure)) reportFault(runtime, error, { route: c.req.path });
     const { code, detail } = error instanceof SignInFailure ? error : new SignInFailure("unavailable");
@@ -41,7 +44,7 @@ export function oauthPages(runtime: Runtime): Hono {
   return pages;
 }
 
-async function depart(runtime: Runtime, c: Context): Promise<string> {
+async function redirectToGitHub(runtime: Runtime, c: Context): Promise<string> {
   const { appUrl } = runtime.settings;
   // GitHub returns to `appUrl`, which would not be sent a cookie set under this machine's other name.
   const names = [appUrl, `http://${c.req.header("host")}`].map((url) => URL.parse(url)?.hostname ?? "");
@@ -50,10 +53,10 @@ async function depart(runtime: Runtime, c: Context): Promise<string> {
   }
 
   const github = await GitHub.open(runtime);
-  const trip: Trip = {
+  const pending: PendingSignIn = {
     state: generateState(),
     verifier: generateCodeVerifier(),
-    endsAt: runtime.clock.now() + TRIP_LIFE,
+    endsAt: runtime.clock.now() + SIGN_IN_TIME,
     next: landingPath(c.req.query("next")),
     invite: c.req.query("invite")?.trim().slice(0, 100) || undefined,
     linkTo: c.req.query("link") ? (await signedIn(runtime, c)).userId : undefined,
@@ -62,30 +65,30 @@ async function depart(runtime: Runtime, c: Context): Promise<string> {
     runtime,
     c,
     COOKIE,
-    Buffer.from(runtime.vault.seal(COOKIE, "sign-in", trip)).toString("base64url"),
-    TRIP_LIFE,
+    Buffer.from(runtime.vault.seal(COOKIE, "sign-in", pending)).toString("base64url"),
+    SIGN_IN_TIME,
   );
-  return github.authorizeUrl(trip.state, trip.verifier);
+  return github.authorizeUrl(pending.state, pending.verifier);
 }
 
-async function arrive(runtime: Runtime, c: Context): Promise<string> {
+async function finishSignIn(runtime: Runtime, c: Context): Promise<string> {
   const { state = "", code, error } = c.req.query();
-  const trip = tripOf(runtime, c);
-  if (!trip || runtime.clock.now() >= trip.endsAt || !sameSecret(trip.state, state)) {
+  const pending = pendingSignIn(runtime, c);
+  if (!pending || runtime.clock.now() >= pending.endsAt || !sameSecret(pending.state, state)) {
     throw new SignInFailure("state_mismatch");
   }
   clearCookie(runtime, c, COOKIE);
   if (error === "access_denied") throw new SignInFailure(error);
   if (!code) throw new SignInFailure("github_failed", error?.slice(0, 100) ?? "The callback has no code");
 
-  const account = await (await GitHub.open(runtime)).account(code, trip.verifier);
+  const account = await (await GitHub.open(runtime)).account(code, pending.verifier);
   let holder: Awaited<ReturnType<typeof join>>;
-  if (trip.invite) holder = await join(runtime, account, trip.invite);
-  else if (trip.linkTo) holder = await link(runtime, account, await signedIn(runtime, c, trip.linkTo));
+  if (pending.invite) holder = await join(runtime, account, pending.invite);
+  else if (pending.linkTo) holder = await link(runtime, account, await signedIn(runtime, c, pending.linkTo));
   else holder = await signIn(runtime, account);
   await startSession(runtime, c, holder);
   c.set("logged", { organisation_id: holder.organisationId, actor_id: holder.userId });
-  return holder.isUnused ? "/organisation?error=already_member" : trip.next;
+  return holder.isUnused ? "/organisation?error=already_member" : pending.next;
 }
 
 async function signedIn(runtime: Runtime, c: Context, userId?: string): Promise<Holder> {
@@ -94,9 +97,9 @@ async function signedIn(runtime: Runtime, c: Context, userId?: string): Promise<
   return session;
 }
 
-function tripOf(runtime: Runtime, c: Context): Trip | undefined {
+function pendingSignIn(runtime: Runtime, c: Context): PendingSignIn | undefined {
   try {
-    return runtime.vault.open<"sign-in", Trip>(
+    return runtime.vault.open<"sign-in", PendingSignIn>(
       COOKIE,
       "sign-in",
       Buffer.from(readCookie(runtime, c, COOKIE) ?? "", "base64url"),

@@ -13,7 +13,7 @@ import { route } from "../http/route.ts";
 import * as Schema from "./schema.ts";
 
 /** Both texts together then fit in a reply, however they are escaped. */
-const MAX_CHARACTERS = 300_000;
+export const MAX_CHARACTERS = 300_000;
 
 export const bodyRoutes = [
   route({

@@ -1,8 +1,8 @@
 import { cancelByHand } from "../../core/deliveries/cancellation.ts";
 import { isId } from "../../core/platform/ids.ts";
 import { found, Refusal } from "../../core/platform/refusal.ts";
+import { filterOf } from "../events/filter.ts";
 import { findEvent, presentDeliveries } from "../events/presenter.ts";
-import { filterOf } from "../events/routes.ts";
 import * as Schema from "../events/schema.ts";
 import { route } from "../http/route.ts";
 import { startOrCount } from "../jobs/bulk-jobs.ts";

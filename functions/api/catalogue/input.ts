@@ -1,6 +1,6 @@
 import { invalid } from "../../core/platform/refusal.ts";
 
-const MAX_JSON_BYTES = 32 * 1024;
+export const MAX_JSON_BYTES = 32 * 1024;
 
 /** The text of an event type's schema or example, or null if it is JSON's null. */
 export function checkedJson(field: string, json: string | undefined): string | null | undefined {

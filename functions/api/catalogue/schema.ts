@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { EventType, Name, NextCursor, wholeNumber } from "../http/schema.ts";
+import { EventType, Name, NextCursor, pageSize } from "../http/schema.ts";
 
 const Description = z
   .string()
@@ -33,7 +33,7 @@ export const EventTypeSearch = Name.optional().describe("Part of a type's name o
 
 export const EventTypeQuery = z.strictObject({
   q: EventTypeSearch,
-  limit: wholeNumber(1, 100).default(50),
+  limit: pageSize(),
   cursor: EventType.optional(),
 });
 export const EventTypeList = z.object({ event_types: z.array(EventTypeEntry), next_cursor: NextCursor });

@@ -29,12 +29,12 @@ export async function applyConfiguration(project: Project, given: unknown, optio
     const waves = await stepsOf(plan);
     const { isDone, refused } = await carryOut(plan, waves, made);
     if (refused.length > 0 && plans === MAX_PLANS) throw refusalOf("in_progress", refused);
-    if (refused.length > 0 && !isLate(plan)) continue;
+    if (refused.length > 0 && !plan.isLate()) continue;
 
-    // An earlier run may have died between its last change and the version.
+    // An earlier run may have died after its last change, and before it told the other instances to drop their caches.
     if (!options.dry_run) await project.cache.raiseVersion();
     const hasPruning = KINDS.some((kind) => plan.pruned(kind).length > 0);
-    const stops = !isDone || (hasPruning && made.size > 0 && isLate(plan));
+    const stops = !isDone || (hasPruning && made.size > 0 && plan.isLate());
     const pruned = stops ? { changes: [], kept: [], complete: false } : await prune(plan);
     return { ...pruned, changes: [...made.values(), ...pruned.changes], ids: idsOf(plan) };
   }
@@ -61,8 +61,8 @@ async function carryOut(
   let isDone = true;
 
   async function take({ kind, key, run }: Step): Promise<boolean> {
-    // However long the planning took, a call gets somewhere.
-    if (begun++ >= AT_ONCE.concurrency && isLate(plan)) isDone = false;
+    // The first steps always run, so that a call whose planning used up its time still makes progress.
+    if (begun++ >= AT_ONCE.concurrency && plan.isLate()) isDone = false;
     if (!isDone) return false;
     try {
       if (!plan.options.dry_run) await run();
@@ -85,10 +85,6 @@ async function carryOut(
     if (refused.length > 0 || !isDone) return { isDone: false, refused };
   }
   return { isDone, refused };
-}
-
-function isLate({ project, options }: Plan): boolean {
-  return !options.dry_run && project.now() > (options.deadline ?? Infinity);
 }
 
 function idsOf({ planned }: Plan): Applied["ids"] {

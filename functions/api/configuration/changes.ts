@@ -67,7 +67,7 @@ async function changedSettings<T extends AnyRecord>(plan: Plan, revised: Revisio
   return fields.filter((_, index) => changed[index]);
 }
 
-/** An update may clear one setting and so drop another, which the document would then claim in vain. */
+/** Refuses a setting that would be dropped because the document leaves out another that it depends on. */
 function requireEffect(entry: Settings, after: Settings): void {
   const isLost = (field: string): boolean =>
     after[field] === null && ["string", "number"].includes(typeof entry[field]);

@@ -12,7 +12,7 @@ import { isOutside } from "./plan.ts";
 import { type ConfigurationReply, KINDS, type Kind } from "./schema.ts";
 import { type AnyRecord, isObject, type Settings, settingsOf } from "./settings.ts";
 
-/** A word, a version or a refetch placeholder. Anything else in a path may be a token. */
+/** A word or a version number. Anything else in a URL's path may be a token. */
 const PLAIN_WORD = /^([A-Z]?[a-z]{0,15}|v?\d{1,4})$/;
 
 /** Some services put the token in the host name, as Lambda function URLs and Pipedream do. This allows `eu1` and `api2`. */
@@ -40,7 +40,10 @@ export async function exportConfiguration(project: Project): Promise<z.output<ty
   };
 }
 
-/** What is on its way out is left out. A deleted end's connections stay listed until a job has been round. */
+/**
+ * Leaves out records that are being pruned or replaced, and connections whose source or destination has been deleted,
+ * which stay stored until a background job removes them.
+ */
 async function belongs(project: Project, record: AnyRecord, keys: Map<string, string>): Promise<boolean> {
   if (record.retiredAt || (record.key && record.key !== withoutSuffix(record.key))) return false;
   if (record.kind === "connection" && !(keys.has(record.sourceId) && keys.has(record.destinationId))) return false;

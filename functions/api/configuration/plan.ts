@@ -106,6 +106,11 @@ export class Plan {
     this.keys.set(record.id, key);
   }
 
+  /** Whether the call has run out of time for beginning changes. */
+  isLate(): boolean {
+    return !this.options.dry_run && this.project.now() > (this.options.deadline ?? Infinity);
+  }
+
   isPruned({ id, manager }: AnyRecord): boolean {
     return this.options.prune === true && manager === this.manager && !this.spared.has(id);
   }

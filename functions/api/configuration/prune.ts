@@ -40,8 +40,7 @@ export async function prune(plan: Plan): Promise<Pruned> {
 
   /** Only a call that has deleted something may stop, or one that spends its time on kept records would never end. */
   function mustStop(): boolean {
-    if (!options.dry_run && result.changes.length > 0 && project.now() > (options.deadline ?? Infinity))
-      result.complete = false;
+    if (result.changes.length > 0 && plan.isLate()) result.complete = false;
     return !result.complete;
   }
 
@@ -106,7 +105,7 @@ async function retire(plan: Plan, ends: (Source | Destination)[], connections: C
   if (connections.length === 0 && ends.length === 0) return;
   const active = connections.filter(({ retiredAt }) => !retiredAt);
   await pMap(active, ({ id }) => project.connections.change(id, retired), AT_ONCE);
-  // An earlier run may have died between retiring one and saying so.
+  // Also if nothing was retired just now: an earlier run may have died before it told the caches.
   await project.cache.raiseVersion();
   await project.runtime.clock.sleep(ADMISSION_TIME + CLOCK_SKEW);
 }

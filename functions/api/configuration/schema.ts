@@ -3,7 +3,7 @@ import { z } from "zod";
 import { EventTypeInput } from "../catalogue/schema.ts";
 import { ConnectionCreate } from "../connections/schema.ts";
 import { DestinationCreate } from "../destinations/schema.ts";
-import { clearable, EventType, line } from "../http/schema.ts";
+import { clearable, EventType, label, line } from "../http/schema.ts";
 import { SourceCreate } from "../sources/schema.ts";
 import { KEY, KEY_PROBLEM } from "./management.ts";
 
@@ -11,7 +11,7 @@ export const KINDS = ["source", "destination", "connection"] as const;
 export type Kind = (typeof KINDS)[number];
 
 /** Every call checks the whole document, and must then have time left to change something. */
-const MAX_ENTRIES = 1000;
+export const MAX_ENTRIES = 1000;
 
 export const SourceEntry = SourceCreate.omit({ key: true }).extend({
   catalogue: z.record(EventType, EventTypeInput).nullable().optional().describe("What is said about each event type."),
@@ -19,10 +19,8 @@ export const SourceEntry = SourceCreate.omit({ key: true }).extend({
 
 export const DestinationEntry = DestinationCreate.omit({ key: true });
 
-const Reference = z.preprocess((key) => (typeof key === "number" ? String(key) : key), line(100)) as z.ZodType<
-  string,
-  string
->;
+/** The key of another record. */
+const Reference = label(100);
 
 export const ConnectionEntry = z.strictObject({
   source: Reference,

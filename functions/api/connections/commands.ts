@@ -123,7 +123,7 @@ export async function resetHealth(project: Project, connectionId: string): Promi
   await project.health.reset(connectionId, { byHand: true });
 }
 
-/** A prune deletes a retired end once it has found no connection, and would take a new one with it. */
+/** A prune deletes a retired source or destination that had no connection, and would delete a new one with it. */
 function requireWorking({ kind, retiredAt }: Source | Destination): void {
   if (retiredAt) throw invalid(`${kind}_id`, "is retiring. Put it back into its configuration first");
 }
@@ -189,7 +189,7 @@ async function reservingPair<T>(
   }
 }
 
-/** An end that was deleted during the write may have missed this connection in its clean-up. */
+/** If its source or destination was deleted during the write, that deletion may have missed the connection. */
 async function survivor(project: Project, id: string): Promise<Route> {
   const route = await project.route(id);
   if (!route) await deleteConnection(project, id);

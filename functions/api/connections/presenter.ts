@@ -2,6 +2,7 @@
 
 import type { z } from "zod";
 import type { Connection, Route } from "../../core/config/connection.ts";
+import type { Health } from "../../core/deliveries/health-store.ts";
 import { holdLane } from "../../core/deliveries/lane.ts";
 import { writtenRule } from "../../core/events/rules/stored.ts";
 import { envOf } from "../../core/payload/env-mask.ts";
@@ -10,6 +11,7 @@ import type { Project } from "../../core/project.ts";
 import type { ProjectRole } from "../auth/access.ts";
 import { presentManagement } from "../configuration/management.ts";
 import { masked, urlFor } from "../http/masking.ts";
+import { timeOrNull } from "../http/times.ts";
 import { presentRetryPolicy } from "./retry-policy.ts";
 import type * as Schema from "./schema.ts";
 
@@ -29,13 +31,18 @@ export async function presentConnection(
     destination_name: destination.name,
     paused_reason: connection.paused?.reason ?? null,
     draining,
-    consecutive_failures: health?.failures ?? 0,
-    unhealthy_since: health?.unhealthySince === undefined ? null : isoTime(health.unhealthySince),
+    ...presentHealth(health),
     has_transformation: connection.transformation !== undefined,
     listener: connection.pulled === true,
     created_at: isoTime(connection.createdAt),
     updated_at: isoTime(connection.updatedAt),
   };
+}
+
+export function presentHealth(
+  health: Health | undefined,
+): Pick<z.output<typeof Schema.Connection>, "consecutive_failures" | "unhealthy_since"> {
+  return { consecutive_failures: health?.failures ?? 0, unhealthy_since: timeOrNull(health?.unhealthySince) };
 }
 
 export function presentSettings(project: Project, role: ProjectRole, connection: Connection): Settings {

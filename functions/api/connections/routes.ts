@@ -3,13 +3,13 @@ import type { Connection, Route } from "../../core/config/connection.ts";
 import { deleteConnection } from "../../core/deliveries/connection-changes.ts";
 import { isFailing, troubledConnections } from "../../core/deliveries/troubled.ts";
 import { backlogOf } from "../../core/history/backlog.ts";
-import { isoTime } from "../../core/platform/clock.ts";
 import { found, invalid } from "../../core/platform/refusal.ts";
 import type { Page } from "../../core/platform/table.ts";
 import type { Project } from "../../core/project.ts";
 import { filteredPage, isNamed, mentions, pagesOf } from "../http/paging.ts";
 import { changesIn } from "../http/patch.ts";
 import { type Call, route, UPDATE } from "../http/route.ts";
+import { timeOrNull } from "../http/times.ts";
 import { checkIfMatch, setEtag, versionOf } from "../http/versions.ts";
 import { createConnection, resetHealth, updateConnection } from "./commands.ts";
 import type { Given } from "./input.ts";
@@ -80,7 +80,7 @@ export const connectionRoutes = [
       const current = await find(call);
       const changes = changesIn(call.body, await presentConnection(call.project, call.role, current));
       if (changes) return update(call, current, changes);
-      // This may be the repeat of a call that died between its change and the version.
+      // This may be the repeat of a call that died after its change, and before it told the caches.
       await call.project.cache.raiseVersion();
       return reply(call, current);
     },
@@ -124,7 +124,7 @@ export const connectionRoutes = [
     reply: Schema.BacklogReply,
     async handle(call) {
       const { count, oldestAt, truncated } = await backlogOf(call.project, (await find(call)).connection);
-      return { backlog: { count, oldest_at: oldestAt === undefined ? null : isoTime(oldestAt), truncated } };
+      return { backlog: { count, oldest_at: timeOrNull(oldestAt), truncated } };
     },
   }),
 ];

@@ -95,18 +95,6 @@ export const BacklogReply = z.object({
   }),
 });
 
-export const OverviewReply = z.object({
-  overview: z.object({
-    sources: z.boolean().describe("Whether the project has any."),
-    destinations: z.boolean(),
-    connections: z.boolean(),
-    troubled: z.array(Connection).describe("Failing connections, and then paused ones."),
-    failing: z.number().describe("How many are failing, also beyond `troubled`."),
-    paused: z.number().describe("How many are paused, for any reason."),
-    truncated: z.boolean().describe("There are too many to count, so there may be more."),
-  }),
-});
-
 export const ConnectionQuery = z.strictObject({
   ...lookUp("con", "Part of its name or tenant, or of the name of either end."),
   status: choice(STATUSES).optional(),

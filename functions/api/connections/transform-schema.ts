@@ -1,14 +1,12 @@
 import { z } from "zod";
-import { TOO_LONG } from "../http/schema.ts";
+import { hasDistinctNames, TOO_LONG } from "../http/schema.ts";
 
-const MAX_TRANSFORM_BYTES = 64 * 1024;
-const MAX_ENV_BYTES = 16 * 1024;
-
-const byteLength = (text: string): number => new TextEncoder().encode(text).length;
+export const MAX_TRANSFORM_BYTES = 64 * 1024;
+export const MAX_ENV_BYTES = 16 * 1024;
 
 export const TransformCode = z
   .string()
-  .refine((code) => byteLength(code) <= MAX_TRANSFORM_BYTES, "must be at most 64 KB");
+  .refine((code) => Buffer.byteLength(code) <= MAX_TRANSFORM_BYTES, "must be at most 64 KB");
 
 const EnvName = z
   .string()
@@ -25,9 +23,6 @@ const EnvValue = z
 
 export const TransformEnv = z
   .record(EnvName, EnvValue)
-  .refine((env) => byteLength(JSON.stringify(env)) <= MAX_ENV_BYTES, "must be at most 16 KB")
-  .refine(
-    (env) => new Set(Object.keys(env).map((name) => name.toLowerCase())).size === Object.keys(env).length,
-    "has two names that differ only in letter case",
-  )
+  .refine((env) => Buffer.byteLength(JSON.stringify(env)) <= MAX_ENV_BYTES, "must be at most 16 KB")
+  .refine(hasDistinctNames, "has two names that differ only in letter case")
   .describe("The transform's second argument. Values are masked on read, and sending the mask back keeps one.");

@@ -1,7 +1,7 @@
 import { searchDeliveries } from "../../core/history/search-deliveries.ts";
+import { filterOf } from "../events/filter.ts";
 import { searchedTo } from "../events/following.ts";
 import { presentDeliveries, presentListed } from "../events/presenter.ts";
-import { filterOf } from "../events/routes.ts";
 import * as Schema from "../events/schema.ts";
 import { route } from "../http/route.ts";
 

@@ -1,4 +1,4 @@
-/** Creating and changing a destination. The drafts write nothing, so a plan can make them too. */
+/** Creating and changing a destination. The `draft` functions only check, so a configuration's dry run can use them. */
 import type { Destination } from "../../core/config/destination.ts";
 import { applyNewLimits } from "../../core/deliveries/throttling.ts";
 import { newSigningSecret } from "../../core/payload/signing.ts";

@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { type Destination, type DestinationSecrets, typeOf } from "../../core/config/destination.ts";
+import { type Destination, typeOf } from "../../core/config/destination.ts";
 import { urlProblem } from "../../core/http/address-guard.ts";
 import { detectFormat } from "../../core/payload/chat.ts";
 import { invalid } from "../../core/platform/refusal.ts";
@@ -15,11 +15,8 @@ import type * as Schema from "./schema.ts";
 
 export type Given = z.output<typeof Schema.DestinationUpdate> & Managed;
 
-const DEFAULT_TIMEOUT_SECONDS = 10;
-const MAX_PER_SECOND = 100;
-
-/** Each adds a signature to every request while it lasts. */
-const MAX_RETIRED = 10;
+export const DEFAULT_TIMEOUT_SECONDS = 10;
+export const MAX_PER_SECOND = 100;
 
 export function blankDestination(
   project: Project,
@@ -97,20 +94,4 @@ function rateLimitOf(given: Given, current: RateLimit | undefined): RateLimit | 
     throw invalid("rate_limit", `must be at most ${MAX_PER_SECOND} when rate_limit_period is second`);
   }
   return { count, period };
-}
-
-/** No secret that was replaced, now or earlier, signs for longer than `grace`. */
-export function rotated(
-  secrets: DestinationSecrets,
-  signingSecret: string,
-  grace: number,
-  now: number,
-): DestinationSecrets {
-  const retired = [{ signingSecret: secrets.signingSecret, until: now + grace }, ...(secrets.retired ?? [])]
-    .map((each) => ({ ...each, until: Math.min(each.until, now + grace) }))
-    .filter((each) => each.until > now && each.signingSecret !== signingSecret);
-  if (retired.length > MAX_RETIRED) {
-    throw invalid("signing_secret", `can be rotated at most ${MAX_RETIRED} times while the old secrets still sign`);
-  }
-  return { ...secrets, signingSecret, retired };
 }

@@ -6,6 +6,7 @@ import type { Project } from "../../core/project.ts";
 import type { ProjectRole } from "../auth/access.ts";
 import { presentManagement } from "../configuration/management.ts";
 import { masked, urlFor } from "../http/masking.ts";
+import { timeOrNull } from "../http/times.ts";
 import { presentAws } from "./aws-input.ts";
 import { presentHttp } from "./http-settings.ts";
 import type * as Schema from "./schema.ts";
@@ -32,7 +33,7 @@ export async function presentDestination(
     rate_limit: destination.rateLimit?.count ?? null,
     rate_limit_period: destination.rateLimit?.period ?? null,
     max_concurrency: destination.maxConcurrency ?? null,
-    held_until: held === undefined ? null : isoTime(held),
+    held_until: timeOrNull(held),
     format: destination.format,
     listener: destination.listener !== undefined,
     created_at: isoTime(destination.createdAt),

@@ -1,12 +1,14 @@
 import type { z } from "zod";
-import type { Destination } from "../../core/config/destination.ts";
+import type { Destination, DestinationSecrets } from "../../core/config/destination.ts";
 import { newSigningSecret } from "../../core/payload/signing.ts";
 import { SECOND } from "../../core/platform/clock.ts";
-import { found } from "../../core/platform/refusal.ts";
+import { found, invalid } from "../../core/platform/refusal.ts";
 import type { Project } from "../../core/project.ts";
 import { touched } from "../http/versions.ts";
-import { rotated } from "./input.ts";
 import type * as Schema from "./schema.ts";
+
+/** The most old secrets that still sign. Each adds a signature to every request. */
+export const MAX_RETIRED = 10;
 
 /** The same `callId` rotates only once. `check` sees the destination that is replaced, and throws to call it off. */
 export async function rotateSecret(
@@ -33,4 +35,15 @@ export async function rotateSecret(
     };
   });
   return { signing_secret: project.open("destination", found(changed, "Destination").secrets).signingSecret };
+}
+
+/** No secret that was replaced, now or earlier, signs for longer than `grace`. */
+function rotated(secrets: DestinationSecrets, signingSecret: string, grace: number, now: number): DestinationSecrets {
+  const retired = [{ signingSecret: secrets.signingSecret, until: now + grace }, ...(secrets.retired ?? [])]
+    .map((each) => ({ ...each, until: Math.min(each.until, now + grace) }))
+    .filter((each) => each.until > now && each.signingSecret !== signingSecret);
+  if (retired.length > MAX_RETIRED) {
+    throw invalid("signing_secret", `can be rotated at most ${MAX_RETIRED} times while the old secrets still sign`);
+  }
+  return { ...secrets, signingSecret, retired };
 }

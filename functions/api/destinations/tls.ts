@@ -9,7 +9,7 @@ import type * as Schema from "./http-schema.ts";
 import { readCertificates, readPrivateKey } from "./pem.ts";
 
 /** Every attempt reads the destination's item, and pays for each 4 KB of it. */
-const MAX_STORED_BYTES = 32 * 1024;
+export const MAX_STORED_BYTES = 32 * 1024;
 
 type Given = z.output<typeof Schema.TlsInput>;
 

@@ -1,6 +1,6 @@
 import { isId } from "../../core/platform/ids.ts";
 import { found, Refusal } from "../../core/platform/refusal.ts";
-import { filterOf } from "../events/routes.ts";
+import { filterOf } from "../events/filter.ts";
 import * as Schema from "../events/schema.ts";
 import { adminRoute } from "../http/route.ts";
 import { startBulk, startOrCount } from "../jobs/bulk-jobs.ts";

@@ -1,4 +1,5 @@
 /** Events and deliveries as the API shows them. */
+
 import { isUtf8 } from "node:buffer";
 import type { Context } from "hono";
 import type { z } from "zod";
@@ -17,9 +18,11 @@ import { found } from "../../core/platform/refusal.ts";
 import type { Project } from "../../core/project.ts";
 import type { ProjectRole } from "../auth/access.ts";
 import { MAX_REPLY_SIZE, replySize } from "../http/paging.ts";
+import { timeOrNull } from "../http/times.ts";
+import type { Quarantined } from "../quarantine/schema.ts";
 import type * as Schema from "./schema.ts";
 
-const PREVIEW = { maxBodyBytes: 64 * 1024, characters: 120 };
+export const PREVIEW = { maxBodyBytes: 64 * 1024, characters: 120 };
 
 export async function findEvent(project: Project, id: string): Promise<ShownEvent> {
   return show(project, found(await project.log.entry(id), "Event"));
@@ -27,7 +30,7 @@ export async function findEvent(project: Project, id: string): Promise<ShownEven
 
 export function presentRequest(
   request: RequestHead & { id: string; sourceId: string; size: number; receivedAt: number },
-): Omit<z.output<typeof Schema.Quarantined>, "reason"> {
+): Omit<z.output<typeof Quarantined>, "reason"> {
   return {
     id: request.id,
     source_id: request.sourceId,
@@ -43,7 +46,7 @@ export function presentRequest(
 export function presentEvent({ event, status }: Pick<ShownEvent, "event" | "status">): z.output<typeof Schema.Event> {
   return {
     ...presentRequest(event),
-    released_at: event.releasedAt === undefined ? null : isoTime(event.releasedAt),
+    released_at: timeOrNull(event.releasedAt),
     body_erased: event.bodyErased === true,
     type: event.type ?? null,
     types: event.types ?? (event.type === undefined ? [] : [event.type]),

@@ -1,10 +1,8 @@
-import type { z } from "zod";
-import { storedRule } from "../../core/events/rules/stored.ts";
-import type { EventFilter } from "../../core/history/filter.ts";
 import { searchAmong, searchEvents } from "../../core/history/search.ts";
 import { isoTime } from "../../core/platform/clock.ts";
-import { found, invalid } from "../../core/platform/refusal.ts";
+import { found } from "../../core/platform/refusal.ts";
 import { route } from "../http/route.ts";
+import { filterOf } from "./filter.ts";
 import { searchedTo, toRecheck } from "./following.ts";
 import {
   bodyFor,
@@ -72,28 +70,3 @@ export const eventRoutes = [
     },
   }),
 ];
-
-export function filterOf(given: z.output<typeof Schema.BulkEvents>): EventFilter {
-  const { from, to } = given;
-  if (from !== undefined && to !== undefined && from > to) throw invalid("from", "is later than to");
-  if (given.delivery_status && !given.on_connection) throw invalid("delivery_status", "needs on_connection");
-  return {
-    eventId: given.event_id,
-    ids: given.ids,
-    batchId: given.batch_id,
-    sourceId: given.source_id,
-    status: given.status,
-    type: given.type,
-    tenant: given.tenant,
-    key: given.key,
-    webhookId: given.webhook_id,
-    text: given.q,
-    rule: given.rule && storedRule(given.rule),
-    from,
-    to,
-    connectionId: given.on_connection,
-    deliveryStatus: given.delivery_status,
-    outcome: given.outcome,
-    sentTo: given.sent_to,
-  };
-}

@@ -5,7 +5,6 @@ import { EVENT_STATUSES } from "../../core/events/event.ts";
 import { isId } from "../../core/platform/ids.ts";
 import {
   choice,
-  EventType,
   idList,
   idOf,
   line,
@@ -21,7 +20,7 @@ import {
 } from "../http/schema.ts";
 import { RuleFilter } from "../rules/schema.ts";
 
-const RequestFilters = {
+export const RequestFilters = {
   source_id: idOf("src").optional(),
   // Spaces can be meant here, but not the line end that comes along with a paste.
   q: z
@@ -59,8 +58,8 @@ export const EventFilters = z.strictObject({
   sent_to: idOf("dst").optional().describe("With a delivery that counts in this destination's latency."),
 });
 
-/** Keeps a list current, and cheap to keep open. */
-function following(prefix: "evt" | "qrn") {
+/** The parameters with which a page that stays open asks only for what is new or has changed. */
+export function following(prefix: "evt" | "qrn") {
   return {
     scan_limit: wholeNumber(1, 1_000_000)
       .optional()
@@ -87,7 +86,7 @@ export const EventQuery = EventFilters.extend({ ...paging("evt"), ...following("
 export const DeliveryQuery = EventFilters.extend({ ...paging("evt"), cursor: DeliveryCursor.optional() });
 
 /** What a bulk call takes beside the filters of its list. */
-function inBulk(prefix: "evt" | "qrn") {
+export function inBulk(prefix: "evt" | "qrn") {
   return {
     ids: z
       .preprocess((ids) => (typeof ids === "string" ? ids.split(",") : ids), z.array(idOf(prefix)).min(1).max(1000))
@@ -100,10 +99,9 @@ function inBulk(prefix: "evt" | "qrn") {
 
 export const BulkEvents = EventFilters.extend(inBulk("evt"));
 export const BulkReplay = BulkEvents.extend({ connection_id: Reference });
-export const BulkRequests = z.strictObject({ ...RequestFilters, ...inBulk("qrn") });
 export const RetryRequest = z.strictObject({ connection_id: Reference });
 
-const Request = {
+export const Request = {
   id: z.string(),
   source_id: z.string(),
   http_method: z.string(),
@@ -114,7 +112,7 @@ const Request = {
   received_at: Time,
 };
 
-const Body = {
+export const Body = {
   body: z.string().optional().describe("Present if the body is UTF-8 text that fits in a reply."),
   body_base64: z
     .string()
@@ -159,7 +157,7 @@ export const EventDetail = Event.extend({
   skipped: z.array(z.object({ connection_id: z.string(), reason: z.string() })),
 });
 
-const Listed = {
+export const Listed = {
   body_preview: z
     .string()
     .nullable()
@@ -188,28 +186,3 @@ export const DeliveryList = z.object({
 export const EventReply = z.object({ event: Event });
 export const EventDetailReply = z.object({ event: EventDetail });
 export const DeliveryReply = z.object({ delivery: Delivery });
-
-export const Publication = z.strictObject({
-  type: EventType,
-  data: z
-    .unknown()
-    .refine((data) => data !== undefined, "is required")
-    .describe("Any JSON. Sent exactly as given."),
-  tenant: Tenant.nullable().optional(),
-});
-
-export const TestEvent = z.strictObject({ type: EventType.optional(), tenant: Tenant.nullable().optional() });
-
-export const Quarantined = z.object({ ...Request, reason: z.string() });
-export const QuarantineQuery = z.strictObject({ ...RequestFilters, ...paging("qrn"), ...following("qrn") });
-export const ListedQuarantined = Quarantined.extend(Listed);
-export const QuarantineList = z.object({
-  quarantined_webhooks: z.array(ListedQuarantined),
-  as_of: AsOf,
-  searched_to: SearchedTo,
-  next_cursor: NextCursor,
-});
-export const ReleaseReply = z.object({
-  event_id: z.string().nullable().describe("Null while it is still in quarantine."),
-});
-export const QuarantinedReply = z.object({ quarantined_webhook: Quarantined.extend(Body) });

@@ -7,7 +7,7 @@ import { MAX_JSON_DEPTH } from "../../core/message/json-scanner.ts";
 import { invalid, Refusal } from "../../core/platform/refusal.ts";
 import { nestsTooDeep } from "./nesting.ts";
 
-const MAX_REQUEST_BYTES = 1024 * 1024;
+export const MAX_REQUEST_BYTES = 1024 * 1024;
 
 export interface BodySpec<T> {
   schema: z.ZodType<T>;

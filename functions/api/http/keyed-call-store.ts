@@ -5,7 +5,8 @@ import { expiresAt, type Item } from "../../core/platform/item.ts";
 import type { Scope } from "../../core/platform/scope.ts";
 import type { Sealed } from "../../core/platform/vault.ts";
 
-const KEPT_FOR = DAY;
+/** How long a repeat gets the first call's reply. */
+export const KEY_LIFE = DAY;
 
 export interface StoredReply {
   json: unknown;
@@ -54,7 +55,7 @@ export class KeyedCalls {
     }
     if (now < (earlier?.leaseUntil ?? 0)) return { state: "running" };
 
-    const endsAt = now + KEPT_FOR;
+    const endsAt = now + KEY_LIFE;
     const next: KeyedCall = {
       ...key,
       ...expiresAt(endsAt),

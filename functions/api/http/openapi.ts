@@ -4,10 +4,8 @@ import { cookieName } from "../auth/cookies.ts";
 import { schemaNames } from "../schema-names.ts";
 import { MAX_KEY_LENGTH } from "./idempotency.ts";
 import { operationId } from "./operation-id.ts";
-import { type Route, successStatus, takesIdempotencyKey } from "./route.ts";
+import { API_PREFIX, type Route, successStatus, takesIdempotencyKey } from "./route.ts";
 import { ApiError } from "./schema.ts";
-
-export const API_PREFIX = "/api/v1";
 
 export type JsonSchema = z.core.JSONSchema.JSONSchema;
 

@@ -1,7 +1,7 @@
 import type { Page } from "../../core/platform/table.ts";
 
 /** One call reads about this many records at most, however rarely its filter matches. */
-const MAX_READ = 2000;
+export const MAX_READ = 2000;
 const LARGEST_READ = 100;
 
 /** Lambda returns at most 6 MB, and escapes our JSON once more. This leaves room for the base64 of a full body. */

@@ -17,7 +17,7 @@ export const Time = z.string().describe("ISO 8601, UTC");
 
 export const TextMap = z.record(z.string(), z.string());
 
-/** Spares the checks that follow, which can take far longer than the text is long. */
+/** Given to `max`, it skips the later checks of a text that is too long, since they could be slow on it. */
 export const TOO_LONG = { abort: true };
 
 /** One line of text, without the space around it. */
@@ -39,10 +39,13 @@ export function choice<const Values extends readonly [string, ...string[]]>(
   return z.preprocess(normalise, z.enum(values)) as never;
 }
 
+/** Reads a number that came in quotes, as every number in a query does. */
+export function unquoted(value: unknown): unknown {
+  return typeof value === "string" && /^\s*-?\d+(\.\d+)?\s*$/.test(value) ? Number(value) : value;
+}
+
 export function wholeNumber(min: number, max: number): z.ZodType<number, number> {
-  const normalise = (value: unknown): unknown =>
-    typeof value === "string" && /^\s*-?\d+(\.\d+)?\s*$/.test(value) ? Number(value) : value;
-  return z.preprocess(normalise, z.number().int().min(min).max(max)) as never;
+  return z.preprocess(unquoted, z.number().int().min(min).max(max)) as never;
 }
 
 /** An optional field that null clears. So does a blank, which is what an emptied form field sends. */
@@ -62,16 +65,22 @@ export function idOf(prefix: Parameters<typeof isId>[0]): z.ZodString {
     .refine((text) => isId(prefix, text), `is not an id that starts with ${prefix}_`);
 }
 
+export const MAX_IDS = 100;
+
 export function idList(prefix: Parameters<typeof isId>[0]): z.ZodType<string[], string> {
   return z
     .string()
     .transform((text) => [...new Set(text.split(",").map((id) => id.trim()))].sort())
-    .pipe(z.array(idOf(prefix)).max(100));
+    .pipe(z.array(idOf(prefix)).max(MAX_IDS));
+}
+
+export function pageSize(usual = 50): z.ZodDefault<z.ZodType<number, number>> {
+  return wholeNumber(1, 100).default(usual);
 }
 
 export function paging(prefix: Parameters<typeof isId>[0]) {
   return {
-    limit: wholeNumber(1, 100).default(50),
+    limit: pageSize(),
     cursor: z
       .string()
       .refine((text) => isId(prefix, text), "is not a next_cursor of this list")
@@ -90,17 +99,17 @@ export function lookUp(prefix: Parameters<typeof isId>[0], searched = "Part of i
 
 export const NextCursor = z.string().nullable().describe("Only null ends the list. A page may be short.");
 
-/** The first or the last millisecond of a date or a time. */
+/** A date or a time as people write it, read as its first and its last millisecond. */
+export const TimeSpan = z.string().transform((text, context) => {
+  const span = parseTimeSpan(text);
+  if (typeof span !== "string") return span;
+  context.addIssue({ code: "custom", message: span });
+  return z.NEVER;
+});
+
+/** One end of a range of time, so that a date covers its whole day. */
 export function moment(end: "start" | "end"): z.ZodType<number, string> {
-  return z
-    .string()
-    .describe("A date or a time, inclusive. UTC unless it has an offset.")
-    .transform((text, context) => {
-      const span = parseTimeSpan(text);
-      if (typeof span !== "string") return span[end];
-      context.addIssue({ code: "custom", message: span });
-      return z.NEVER;
-    });
+  return TimeSpan.transform((span) => span[end]).describe("A date or a time, inclusive. UTC unless it has an offset.");
 }
 
 /** A body path, also as JavaScript, JSONPath and jq spell it: `$.items[0]["id"]` is saved as `items.0.id`. */
@@ -118,12 +127,12 @@ export const EventKey = bodyPath().overwrite((key) => key.replace(/(?<=.):$/, ""
 
 export const HeaderName = z.string().trim().max(200).refine(isHeaderName, "is not a valid header name");
 
-const MAX_HEADER_BYTES = 8192;
+export const MAX_HEADER_BYTES = 8192;
 
 /** Not among the reserved headers, because a sender's own are forwarded. A fixed value could never verify. */
 const SVIX_HEADER = /^svix-(id|timestamp|signature)$/i;
 
-/** Headers that a user has us send. */
+/** Headers that a user adds to the requests that the gateway sends. */
 export const OwnHeaders = z
   .record(
     HeaderName.refine(
@@ -133,17 +142,21 @@ export const OwnHeaders = z
     z.string().trim().refine(isHeaderValue, "must be one line of Latin-1 text"),
   )
   .refine((headers) => JSON.stringify(headers).length <= MAX_HEADER_BYTES, `must be at most ${MAX_HEADER_BYTES} bytes`)
-  .refine(
-    (headers) => new Set(Object.keys(headers).map((name) => name.toLowerCase())).size === Object.keys(headers).length,
-    "name one header twice",
-  );
+  .refine(hasDistinctNames, "name one header twice");
+
+/** False if two names differ only in letter case. */
+export function hasDistinctNames(map: object): boolean {
+  const names = Object.keys(map);
+  return new Set(names.map((name) => name.toLowerCase())).size === names.length;
+}
 
 export const Url = z.string().trim().min(1).max(2048);
 
-/** Many applications number their customers. */
-export const Tenant: z.ZodType<string, string> = z.preprocess(
-  (value) => (typeof value === "number" ? String(value) : value),
-  line(),
-) as never;
+/** A line that may come as a number, like a customer's id or a key in YAML. */
+export function label(max?: number): z.ZodType<string, string> {
+  return z.preprocess((value) => (typeof value === "number" ? String(value) : value), line(max)) as never;
+}
+
+export const Tenant = label();
 
 export const EventType = line().refine((type) => !/[\s*]/.test(type), "must not contain spaces or *");

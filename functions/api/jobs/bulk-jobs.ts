@@ -1,21 +1,22 @@
-/** Starting, finding and showing the jobs that people ask for. */
+/** Starting and finding the jobs that people ask for. */
+
 import type { z } from "zod";
 import { RELEASE_JOB, type ReleaseTask } from "../../core/admission/bulk-release.ts";
 import { DELIVERIES_JOB, type DeliveriesTask } from "../../core/history/bulk-deliveries.ts";
 import { DISCARD_JOB, type DiscardTask } from "../../core/history/bulk-discard.ts";
 import { ERASE_JOB, type EraseTask } from "../../core/history/bulk-erase.ts";
 import { type BulkType, dryRun } from "../../core/history/bulk-phases.ts";
-import { isoTime } from "../../core/platform/clock.ts";
-import { isId, timeOf } from "../../core/platform/ids.ts";
+import { isId } from "../../core/platform/ids.ts";
 import { reportFault } from "../../core/platform/runtime.ts";
 import type { Project } from "../../core/project.ts";
 import type { ErasureTask } from "../../core/tenants/erasure.ts";
-import { type Counts, type Job, newJob } from "../../core/work/job.ts";
+import { type Job, newJob } from "../../core/work/job.ts";
 import { type JobType, runJob } from "../../core/work/job-runner.ts";
+import { jobReply, presentCounts, presentSkips } from "./presenter.ts";
 import type * as Schema from "./schema.ts";
 
 type BulkTask = DeliveriesTask | ReleaseTask | DiscardTask | EraseTask;
-type ListedTask = BulkTask | ErasureTask;
+export type ListedTask = BulkTask | ErasureTask;
 
 const TYPES: { [Task in BulkTask as Task["type"]]: Pick<BulkType<Task>, "step"> } = {
   cancel: DELIVERIES_JOB,
@@ -76,38 +77,4 @@ export async function runFirstStep<T extends ListedTask>(
 export async function findBulkJob(project: Project, id: string): Promise<Job<ListedTask> | undefined> {
   const job = isId("job", id) ? await project.jobs.get(id) : undefined;
   return job && "filter" in job.task ? (job as Job<ListedTask>) : undefined;
-}
-
-export function jobReply(job: Job<ListedTask>): z.output<typeof Schema.JobReply> {
-  return { ...presentCounts(job.task, job), job: presentJob(job) };
-}
-
-export function presentJob(job: Job<ListedTask>): z.output<typeof Schema.Job> {
-  const { task } = job;
-  const [last = ""] = job.cursor?.split(" ") ?? [];
-  const isLimited = task.type === "retry" || task.type === "cancel";
-  return {
-    id: job.id,
-    type: task.type,
-    connection_id: (task.type === "replay" ? task.connectionId : isLimited && task.filter.connectionId) || null,
-    state: job.stopping ? "cancelled" : job.state,
-    stopping: job.stopping === true,
-    ...presentCounts(task, job),
-    skipped: presentSkips(job),
-    reached: isId("evt", last) || isId("qrn", last) ? isoTime(timeOf(last)) : null,
-    error: job.error ?? null,
-    created_at: isoTime(job.createdAt),
-  };
-}
-
-function presentCounts(task: ListedTask, counts: Counts): Omit<z.output<typeof Schema.JobReply>, "job"> {
-  const refusals = task.type === "release" ? Object.values(counts.skipped ?? {}) : [];
-  const refused = refusals.reduce((sum, count) => sum + count, 0);
-  return { enqueued: counts.enqueued, refused, duplicates: counts.duplicates ?? 0 };
-}
-
-function presentSkips({ skipped = {} }: Counts): z.output<typeof Schema.Job>["skipped"] {
-  return Object.entries(skipped)
-    .map(([reason, count]) => ({ reason, count }))
-    .sort((a, b) => b.count - a.count);
 }

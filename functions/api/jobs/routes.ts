@@ -3,7 +3,8 @@ import { stopJob } from "../../core/work/job-runner.ts";
 import { stopEvidence } from "../audit/evidence.ts";
 import { filteredPage } from "../http/paging.ts";
 import { route } from "../http/route.ts";
-import { findBulkJob, jobReply, presentJob, typeOf } from "./bulk-jobs.ts";
+import { findBulkJob, typeOf } from "./bulk-jobs.ts";
+import { jobReply, presentJob } from "./presenter.ts";
 import * as Schema from "./schema.ts";
 
 /** A stop waits this long for the page that is under way, so that a read just after it has the final count. */

@@ -8,7 +8,7 @@ import type { Project } from "../../core/project.ts";
 import { createConnection } from "../connections/commands.ts";
 import { blankDestination } from "../destinations/input.ts";
 
-/** Finds the listener of that name, or makes it. It takes its name last, so a name always leads to a whole one. */
+/** Finds the listener of that name, or creates it. The name is stored last, so it never leads to a half-made one. */
 export async function registerListener(
   project: Project,
   source: Source,

@@ -1,29 +1,24 @@
 /** What `hookrail listen` calls. None of these waits: a Lambda that waits costs more than one that is asked again. */
-import type { z } from "zod";
+
 import type { Route } from "../../core/config/connection.ts";
 import { Listeners } from "../../core/config/listener-store.ts";
-import type { AttemptDetails } from "../../core/deliveries/attempt.ts";
 import type { Delivery } from "../../core/deliveries/delivery.ts";
 import { moveAsHolder } from "../../core/deliveries/moves.ts";
 import { released } from "../../core/deliveries/transitions.ts";
 import { conclude } from "../../core/engine/conclude.ts";
-import { type Pulled, pull } from "../../core/engine/pull.ts";
+import { pull } from "../../core/engine/pull.ts";
 import { eventOf } from "../../core/events/store.ts";
-import type { Failure } from "../../core/http/failure.ts";
-import { replyRecord } from "../../core/payload/envelope.ts";
-import { isoTime, SECOND } from "../../core/platform/clock.ts";
-import { found, invalid } from "../../core/platform/refusal.ts";
-import { sha256 } from "../../core/platform/vault.ts";
+import { found } from "../../core/platform/refusal.ts";
 import type { Project } from "../../core/project.ts";
 import { ListenerTransport } from "../../core/transports/listener.ts";
 import { LEASE } from "../../core/work/lease.ts";
 import { renewLease } from "../../core/work/lease-store.ts";
 import { route } from "../http/route.ts";
+import { presentClaim } from "./presenter.ts";
 import { registerListener } from "./registration.ts";
+import { detailsOf } from "./results.ts";
 import * as Schema from "./schema.ts";
-import { issueTicket, readTicket, type Ticket } from "./tickets.ts";
-
-type Result = z.output<typeof Schema.Result>;
+import { readTicket, type Ticket } from "./tickets.ts";
 
 /** Room for the largest transformed body and the longest kept reply, both in base64. */
 const MAX_RESULT_BYTES = 6_200_000;
@@ -59,7 +54,7 @@ export const listenerRoutes = [
       await new Listeners(project).markSeen(listener);
       const pulled = await pull(project, listener);
       c.set("isUneventful", !("event" in pulled));
-      return present(project, listener, pulled);
+      return presentClaim(project, listener, pulled);
     },
   }),
   route({
@@ -125,51 +120,4 @@ async function findClaim(
   const ticket = readTicket(project, text);
   const delivery = await project.deliveries.get({ eventId: ticket.eventId, connectionId });
   return { listener, ticket, claimed: delivery?.leaseId === ticket.leaseId ? delivery : undefined };
-}
-
-function present(project: Project, { destination }: Route, pulled: Pulled): z.output<typeof Schema.ClaimReply> {
-  if (!("event" in pulled)) return pulled;
-  const event = { id: pulled.event.id, type: pulled.event.type ?? null, received_at: isoTime(pulled.event.receivedAt) };
-  if (pulled.state === "failed") return { ...pulled, event };
-
-  const { method, headers, body, credentials, record } = pulled.envelope;
-  const { sentBody, ...recorded } = record;
-  const encoded = body.toString("base64");
-  const transformed = sentBody !== undefined;
-  const ticket = issueTicket(project, {
-    ...recorded,
-    at: project.now(),
-    eventId: event.id,
-    leaseId: pulled.delivery.leaseId,
-    credentials,
-    bodyDigest: transformed ? sha256(encoded) : undefined,
-  });
-  const limits = { lease_seconds: LEASE / SECOND, timeout_seconds: destination.timeoutSeconds };
-  return { state: "claimed", event, claim: { ticket, ...limits, method, headers, body_base64: encoded, transformed } };
-}
-
-function detailsOf(ticket: Ticket, result: Result): AttemptDetails {
-  const { at, requestHeaders, transformedHeaders, refetched, bodyDigest } = ticket;
-  const { response_status: status, response_body_base64: answer = "", sent_body_base64: sent = "" } = result;
-  if (bodyDigest && sha256(sent) !== bodyDigest) throw invalid("sent_body_base64", "must be the body of the claim");
-  const failure = failureOf(result);
-  const ending = result.response_truncated ? "capped" : "whole";
-  const reply = status === undefined ? undefined : ({ status, body: Buffer.from(answer, "base64"), ending } as const);
-  return {
-    at,
-    durationMs: result.duration_ms,
-    requestHeaders,
-    transformedHeaders,
-    refetched,
-    sentBody: bodyDigest && Buffer.from(sent, "base64").toString("latin1"),
-    ...replyRecord(ticket, reply, failure?.message),
-    failure,
-  };
-}
-
-function failureOf({ response_status: status, error_code: code, error }: Result): Failure | undefined {
-  if (status === undefined && code) return { code, message: error ?? "The local server did not answer." };
-  if (status === undefined || code) throw invalid("response_status", "or else error_code is required");
-  if (status >= 200 && status < 300) return undefined;
-  return { code: "http_error", message: error ?? `The server answered HTTP ${status}.` };
 }

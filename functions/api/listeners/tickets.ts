@@ -1,5 +1,6 @@
 /**
- * What an attempt's record needs from the moment of the claim. The listener carries it, sealed, so nothing is stored.
+ * A ticket holds what is known about an attempt when a listener claims it. The listener gets it encrypted, and sends it
+ * back with the result, so nothing has to be stored in between.
  */
 import type { Attempt } from "../../core/deliveries/attempt.ts";
 import { invalid } from "../../core/platform/refusal.ts";

@@ -1,10 +1,10 @@
 import { isFailing, troubledConnections } from "../../core/deliveries/troubled.ts";
 import { presentConnection } from "../connections/presenter.ts";
-import { OverviewReply } from "../connections/schema.ts";
 import { route } from "../http/route.ts";
+import { OverviewReply } from "./schema.ts";
 
-const MAX_COUNTED = 100;
-const MAX_LISTED = 10;
+export const MAX_COUNTED = 100;
+export const MAX_LISTED = 10;
 
 export const overviewRoutes = [
   route({

@@ -17,7 +17,7 @@ import * as Schema from "./rule-schema.ts";
 const EVENTS = 50;
 
 /** How many of the project's events are searched for the source's. The app asks again after each pause in typing. */
-const SCAN_LIMIT = 10_000;
+export const SCAN_LIMIT = 10_000;
 
 /** No further event is begun after this long, since an API call must answer within 29 seconds. */
 const TIME_LIMIT = 20 * SECOND;

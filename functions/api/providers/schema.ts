@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { PRESET_IDS } from "../../core/providers/catalogue.ts";
-import { NextCursor, wholeNumber } from "../http/schema.ts";
+import { NextCursor, pageSize } from "../http/schema.ts";
 
 export const Provider = z.object({
   id: z.string().describe("The value for a source's `provider`."),
@@ -21,7 +21,7 @@ export const Provider = z.object({
 });
 
 export const ProviderQuery = z.strictObject({
-  limit: wholeNumber(1, 100).default(100),
+  limit: pageSize(100),
   cursor: z
     .string()
     .refine((text) => PRESET_IDS.some((id) => id === text), "is not a next_cursor of this list")
@@ -29,18 +29,3 @@ export const ProviderQuery = z.strictObject({
 });
 
 export const ProviderList = z.object({ providers: z.array(Provider), next_cursor: NextCursor });
-
-export const Diagnosis = z.object({
-  problem: z.string().nullable().describe("Why it fails with the source's present settings. Null if it passes."),
-  comparisons: z.array(
-    z.object({
-      header: z.string(),
-      method: z.string(),
-      signed: z.array(z.object({ part: z.string(), value: z.string() })).describe("Joined in this order."),
-      received: z.array(z.string()).describe("The signatures in the header. The expected one is never shown."),
-    }),
-  ),
-  likely_causes: z.array(z.string()),
-});
-
-export const DiagnosisReply = z.object({ diagnosis: Diagnosis });

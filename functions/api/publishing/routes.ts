@@ -3,14 +3,15 @@ import { identityOf } from "../../core/events/identity-store.ts";
 import { eventOf } from "../../core/events/store.ts";
 import { MAX_BODY_BYTES } from "../../core/message/body-view.ts";
 import { readJson } from "../../core/message/json.ts";
-import { DAY } from "../../core/platform/clock.ts";
 import { found } from "../../core/platform/refusal.ts";
 import { findEvent, presentEvent } from "../events/presenter.ts";
-import * as Schema from "../events/schema.ts";
+import { EventReply } from "../events/schema.ts";
 import { fieldAsSent } from "../http/as-sent.ts";
 import { idempotencyKey, keyUsedOtherwise } from "../http/idempotency.ts";
+import { KEY_LIFE } from "../http/keyed-call-store.ts";
 import { route } from "../http/route.ts";
 import { dataOf, publish, testData } from "./publish.ts";
+import * as Schema from "./schema.ts";
 
 export const publishingRoutes = [
   route({
@@ -22,10 +23,10 @@ export const publishingRoutes = [
     summary: "Publish an application's own event",
     body: { schema: Schema.Publication, wrapper: "event", maxBytes: MAX_BODY_BYTES },
     status: 202,
-    reply: Schema.EventReply,
+    reply: EventReply,
     async handle({ project, id, body, text, c }) {
       const key = idempotencyKey(c);
-      const once = key === undefined ? undefined : identityOf(["publish", id, key], DAY);
+      const once = key === undefined ? undefined : identityOf(["publish", id, key], KEY_LIFE);
       const labels = { type: body.type, tenant: body.tenant ?? undefined };
       const data = fieldAsSent(text, "event", "data");
       const { entry, ...admitted } = await publish(project, id, labels, String(data?.bytes), { once });
@@ -50,13 +51,13 @@ export const publishingRoutes = [
     summary: "Make a test event, which skips verification and dedupe",
     body: { schema: Schema.TestEvent, wrapper: "event" },
     status: 201,
-    reply: Schema.EventReply,
+    reply: EventReply,
     async handle({ project, id, callId, body }) {
       const source = found(await project.sources.get(id), "Source");
       const type = body.type ?? source.eventTypes?.[0] ?? "hookrail.test";
       const data = await testData(project, id, type);
       const labels = { type, tenant: body.tenant ?? undefined, test: true } as const;
-      const admitted = await publish(project, id, labels, data, { once: identityOf(["test", callId], DAY) });
+      const admitted = await publish(project, id, labels, data, { once: identityOf(["test", callId], KEY_LIFE) });
       return { event: presentEvent(await findEvent(project, admitted.id)) };
     },
   }),

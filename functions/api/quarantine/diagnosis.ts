@@ -5,7 +5,7 @@ import { found } from "../../core/platform/refusal.ts";
 import { comparisonsOf, likelyCauses } from "../../core/providers/diagnosis.ts";
 import { verify } from "../../core/providers/verification.ts";
 import { route } from "../http/route.ts";
-import { DiagnosisReply } from "../providers/schema.ts";
+import { DiagnosisReply } from "./schema.ts";
 
 export const diagnosisRoutes = [
   route({

@@ -8,6 +8,7 @@ import { found, Refusal } from "../../core/platform/refusal.ts";
 import type { Project } from "../../core/project.ts";
 import { StoredNotes } from "../../core/work/note-store.ts";
 import type { ProjectRole } from "../auth/access.ts";
+import { filterOf } from "../events/filter.ts";
 import { searchedTo, toRecheck } from "../events/following.ts";
 import {
   bodyFor,
@@ -18,11 +19,11 @@ import {
   presentRequest,
   previewFor,
 } from "../events/presenter.ts";
-import { filterOf } from "../events/routes.ts";
-import * as Schema from "../events/schema.ts";
+import { EventReply } from "../events/schema.ts";
 import { route } from "../http/route.ts";
 import { startOrCount } from "../jobs/bulk-jobs.ts";
 import { BulkReply } from "../jobs/schema.ts";
+import * as Schema from "./schema.ts";
 
 export const quarantineRoutes = [
   route({
@@ -75,7 +76,7 @@ export const quarantineRoutes = [
     },
     summary: "Check a refused request with today's settings, and make it an event if it passes",
     status: 201,
-    reply: Schema.EventReply,
+    reply: EventReply,
     // The reply has the request's headers, so an erasure must be able to find it.
     keepsReplyIn: (project, id) => (isId("qrn", id) ? new StoredNotes(project, id) : project),
     async handle({ project, id }) {

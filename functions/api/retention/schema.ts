@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Time } from "../http/schema.ts";
+import { Time, unquoted } from "../http/schema.ts";
 
 const DAYS = [7, 30, 90] as const;
 
@@ -8,12 +8,8 @@ const Days = z
   .literal(DAYS)
   .meta({ enum: [...DAYS], description: "Events, attempts and quarantined requests are deleted after this long." });
 
-function numeric(value: unknown): unknown {
-  return typeof value === "string" && /^\s*\d+(\.0+)?\s*$/.test(value) ? Number(value) : value;
-}
-
 export const Retention = z.object({ days: Days });
-export const RetentionInput = z.strictObject({ days: z.preprocess(numeric, Days) as unknown as typeof Days });
+export const RetentionInput = z.strictObject({ days: z.preprocess(unquoted, Days) as unknown as typeof Days });
 export const RetentionReply = z.object({ retention: Retention });
 
 export const PruningReply = z.object({

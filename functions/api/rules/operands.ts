@@ -14,8 +14,8 @@ import {
 import { compilePattern } from "../../core/events/rules/pattern.ts";
 import { nfc } from "../../core/message/nfc.ts";
 
-const MAX_CHARACTERS = 2048;
-const MAX_PATTERN_SIZE = 1000;
+export const MAX_CHARACTERS = 2048;
+export const MAX_PATTERN_SIZE = 1000;
 
 const BOUNDS: Operator[] = ["$gt", "$gte", "$lt", "$lte"];
 const EQUALITIES: Operator[] = ["$eq", "$neq", "$in", "$nin"];

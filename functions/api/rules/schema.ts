@@ -5,10 +5,10 @@ import { isCredential } from "../../core/message/headers.ts";
 import { bodyPath, clearable, HeaderName, line } from "../http/schema.ts";
 import { criterionValue, VALUE_DESCRIPTION } from "./operands.ts";
 
-const MAX_RULE_BYTES = 16 * 1024;
+export const MAX_RULE_BYTES = 16 * 1024;
 
 /** Levels of `$and`, `$or` and `$not`. The table itself takes only 32 levels of nesting. */
-const MAX_RULE_DEPTH = 8;
+export const MAX_RULE_DEPTH = 8;
 
 const ANY_METHOD = ["ANY", "*"];
 

@@ -1,4 +1,4 @@
-/** Creating and changing a source. The drafts write nothing, so a plan can make them too. */
+/** Creating and changing a source. `draftSource` only checks, so a configuration's dry run can use it. */
 import pMap from "p-map";
 import type { Source } from "../../core/config/source.ts";
 import { backfillSearchKeys } from "../../core/history/backfill.ts";

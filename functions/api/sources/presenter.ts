@@ -7,6 +7,7 @@ import type { Project } from "../../core/project.ts";
 import { ingestUrl } from "../../core/providers/verification.ts";
 import type { ProjectRole } from "../auth/access.ts";
 import { presentManagement } from "../configuration/management.ts";
+import { timeOrNull } from "../http/times.ts";
 import { presentAccount } from "./account.ts";
 import type * as Schema from "./schema.ts";
 
@@ -21,7 +22,7 @@ export function presentSource(project: Project, role: ProjectRole, source: Sourc
     provider: source.provider ?? null,
     token: role === "viewer" ? null : token,
     url: role === "viewer" ? null : ingestUrl(project, token),
-    previous_url_expires_at: graceEndsAt === undefined ? null : isoTime(graceEndsAt),
+    previous_url_expires_at: timeOrNull(graceEndsAt),
     verification_enabled: secret !== undefined || source.provider !== undefined,
     verification_secret_set: secret !== undefined,
     verification_previous_secret_set: previousSecret !== undefined,

@@ -22,6 +22,8 @@ import {
 import { accountInput, accountOutput } from "./account.ts";
 import { Reply, ReplyInput } from "./reply.ts";
 
+export const MAX_TYPES_BYTES = 64 * 1024;
+
 const ALGORITHMS = ["sha256", "sha1", "sha512"] as const;
 const BODY_FORMATS = ["json", "auto"] as const;
 const ENCODINGS = ["hex", "base64"] as const;
@@ -116,7 +118,7 @@ export const SourceCreate = z.strictObject({
     .array(EventType)
     .min(1)
     .max(1000)
-    .refine((types) => new TextEncoder().encode(types.join("")).length <= 64 * 1024, "must be at most 64 KB together")
+    .refine((types) => Buffer.byteLength(types.join("")) <= MAX_TYPES_BYTES, "must be at most 64 KB together")
     .nullable()
     .optional()
     .describe("Makes it an application's source."),

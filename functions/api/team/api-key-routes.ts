@@ -5,6 +5,7 @@ import { type ApiKey, apiKeys, newApiKey, registerApiKey, revokeApiKey } from ".
 import type { Organisation } from "../../core/team/organisation-store.ts";
 import { filteredPage, isNamed } from "../http/paging.ts";
 import { route } from "../http/route.ts";
+import { timeOrNull } from "../http/times.ts";
 import { presentCreator } from "./presenter.ts";
 import * as Schema from "./schema.ts";
 
@@ -77,7 +78,7 @@ async function present(organisation: Organisation, key: ApiKey): Promise<z.outpu
     role: key.limit?.role ?? "admin",
     created_by: await presentCreator(organisation, key.createdBy),
     created_at: isoTime(key.createdAt),
-    expires_at: key.expiresAt === undefined ? null : isoTime(key.expiresAt),
-    last_used_at: key.lastUsedAt === undefined ? null : isoTime(key.lastUsedAt),
+    expires_at: timeOrNull(key.expiresAt),
+    last_used_at: timeOrNull(key.lastUsedAt),
   };
 }

@@ -1,9 +1,8 @@
 import { z } from "zod";
-import { parseTimeSpan } from "../../core/message/time-span.ts";
 import { DAY } from "../../core/platform/clock.ts";
 import { normalEmail } from "../../core/team/names.ts";
 import { INVITATION_STATUSES, ORGANISATION_ROLES, PROJECT_ROLES } from "../../core/team/roles.ts";
-import { choice, Name, NextCursor, paging, Reference, Time } from "../http/schema.ts";
+import { choice, Name, NextCursor, paging, Reference, Time, TimeSpan } from "../http/schema.ts";
 
 const MAX_GRANTS = 200;
 
@@ -97,12 +96,8 @@ export const InvitationLookupReply = z.object({
   }),
 });
 
-const Expiry = z.string().transform((text, context) => {
-  const span = parseTimeSpan(text);
-  if (typeof span !== "string") return span.end - span.start === DAY - 1 ? span.end : span.start;
-  context.addIssue({ code: "custom", message: span });
-  return z.NEVER;
-});
+/** A date alone means the end of that day. */
+const Expiry = TimeSpan.transform(({ start, end }) => (end - start === DAY - 1 ? end : start));
 
 export const ApiKeyCreate = z.strictObject({
   name: Name,

@@ -74,7 +74,10 @@ export async function scopeInPath(project: Project, c: Context): Promise<TenantS
   return new TenantScope(project, id);
 }
 
-/** An answer that left out a tenant's earlier connections would be wrong, and an erasure would miss them. */
+/**
+ * Connections from before the project's first call under `/tenants` are not yet indexed by tenant. Until they are, a
+ * reply would leave them out and an erasure would miss them.
+ */
 export async function requireEnrolled({ runtime, id }: Project): Promise<void> {
   // Opened afresh, or the audit log would say that the caller created those tenants.
   if (await enrolEarlier(new Project(runtime, id))) return;

@@ -1,4 +1,5 @@
 /** Tenants and their endpoints as the API shows them. */
+
 import type { z } from "zod";
 import type { Connection } from "../../core/config/connection.ts";
 import { isFailing } from "../../core/deliveries/troubled.ts";
@@ -6,6 +7,7 @@ import { toSegment } from "../../core/message/path-segment.ts";
 import { isoTime } from "../../core/platform/clock.ts";
 import { connectionsOf, type Endpoint, headersByAuthor } from "../../core/tenants/endpoints.ts";
 import type { Tenant } from "../../core/tenants/tenant-store.ts";
+import { presentHealth } from "../connections/presenter.ts";
 import { masked, urlFor } from "../http/masking.ts";
 import type { TenantAccess } from "./access.ts";
 import type * as Schema from "./schema.ts";
@@ -54,8 +56,7 @@ export async function presentEndpoint(access: TenantAccess, endpoint: Endpoint):
     status: connection.status,
     stopped_by: stoppedBy(connection),
     managed_by: isOwn ? "tenant" : "operator",
-    consecutive_failures: health?.failures ?? 0,
-    unhealthy_since: health?.unhealthySince === undefined ? null : isoTime(health.unhealthySince),
+    ...presentHealth(health),
     created_at: isoTime(connection.createdAt),
     updated_at: isoTime(Math.max(connection.updatedAt, destination.updatedAt)),
   };

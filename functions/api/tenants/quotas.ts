@@ -6,7 +6,7 @@ import { nextWindow, type Quota, RateWindows } from "../../core/work/rate-window
 import type { TenantAccess } from "./access.ts";
 
 /** Shared by all of a tenant's tokens. The operator's own calls are not counted. */
-const QUOTAS = {
+export const QUOTAS = {
   calls: { count: 600, period: "minute" },
   /** Reads that may look through many events. */
   searches: { count: 120, period: "minute" },

@@ -1,7 +1,8 @@
 /** Requests and replies under `/tenants`. A reply lists what a tenant may see, so nothing new shows up in it unasked. */
+
 import { z } from "zod";
 import { DELIVERY_STATUSES } from "../../core/deliveries/delivery.ts";
-import { AttemptQuery as AnyAttemptQuery } from "../attempts/schema.ts";
+import { Attempt as AnyAttempt, AttemptQuery as AnyAttemptQuery } from "../attempts/schema.ts";
 import { EventTypeEntry, EventTypeSearch } from "../catalogue/schema.ts";
 import { ConnectionCreate, STATUSES } from "../connections/schema.ts";
 import {
@@ -15,6 +16,7 @@ import {
   Name,
   NextCursor,
   OwnHeaders,
+  pageSize,
   paging,
   Reference,
   TextMap,
@@ -26,7 +28,7 @@ import { Job } from "../jobs/schema.ts";
 import { MetricsPoint, MetricsQuery } from "../metrics/schema.ts";
 import { Email } from "../team/schema.ts";
 
-const MAX_METADATA_BYTES = 4096;
+export const MAX_METADATA_BYTES = 4096;
 
 const MetadataValue: z.ZodType<string, string> = z.preprocess(
   (value) => (typeof value === "number" || typeof value === "boolean" ? String(value) : value),
@@ -41,7 +43,7 @@ export const TenantUpdate = z.strictObject({
   metadata: z
     .record(line(100), MetadataValue)
     .refine(
-      (metadata) => new TextEncoder().encode(JSON.stringify(metadata)).length <= MAX_METADATA_BYTES,
+      (metadata) => Buffer.byteLength(JSON.stringify(metadata)) <= MAX_METADATA_BYTES,
       `must be at most ${MAX_METADATA_BYTES} bytes`,
     )
     .nullable()
@@ -71,7 +73,7 @@ export const TenantReply = z.object({
 export const TenantQuery = z.strictObject({
   q: Name.optional().describe("Part of its id, name or email, in any letter case."),
   health: choice(["failing", "paused"]).optional(),
-  limit: wholeNumber(1, 100).default(50),
+  limit: pageSize(),
   cursor: z
     .string()
     .regex(/^[0-9a-f]{1,128}\.[\w-]{43}$/, "is not a next_cursor of this list")
@@ -210,7 +212,7 @@ export const ERROR_CODES = [
 export const Attempt = z.object({
   endpoint_id: z.string(),
   attempt_number: z.number(),
-  status: z.enum(["succeeded", "failed", "dead"]),
+  status: AnyAttempt.shape.status,
   request_headers: TextMap.nullable().describe("Null unless the tenant alone set up the request."),
   response_status: z.number().nullable(),
   response_body: z.string().nullable().describe("Null unless the tenant alone set up the request."),
@@ -229,7 +231,7 @@ export const EventTypeQuery = z.strictObject({
   q: EventTypeSearch,
   name: EventType.optional().describe("A type's exact name."),
   source_id: idOf("src").optional().describe("Only the types of this source."),
-  limit: wholeNumber(1, 100).default(100),
+  limit: pageSize(100),
   cursor: wholeNumber(0, 1_000_000).default(0),
 });
 

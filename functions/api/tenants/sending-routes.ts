@@ -3,13 +3,14 @@
 import type { z } from "zod";
 import { identityOf } from "../../core/events/identity-store.ts";
 import { matchesType } from "../../core/message/type-pattern.ts";
-import { DAY } from "../../core/platform/clock.ts";
 import { found, invalid, Refusal } from "../../core/platform/refusal.ts";
 import type { Endpoint } from "../../core/tenants/endpoints.ts";
 import { ownFilter, TenantEvents } from "../../core/tenants/events.ts";
 import { retryEvidence } from "../audit/evidence.ts";
-import { filterOf } from "../events/routes.ts";
-import { findBulkJob, presentJob, startBulk } from "../jobs/bulk-jobs.ts";
+import { filterOf } from "../events/filter.ts";
+import { KEY_LIFE } from "../http/keyed-call-store.ts";
+import { findBulkJob, startBulk } from "../jobs/bulk-jobs.ts";
+import { presentJob } from "../jobs/presenter.ts";
 import type { Job } from "../jobs/schema.ts";
 import { publish, testData } from "../publishing/publish.ts";
 import { retryNow } from "../retries/commands.ts";
@@ -45,7 +46,7 @@ export const sendingRoutes = [
 
       await spend(call, c, "tests");
       const labels = { type, tenant: scope.tenantId, test: true, onlyFor: connection.id } as const;
-      const how = { once: identityOf(["test", callId], DAY) };
+      const how = { once: identityOf(["test", callId], KEY_LIFE) };
       const { id } = await publish(project, source.id, labels, await testData(project, source.id, type), how);
       const events = await TenantEvents.of(call);
       return { event: presentEvent(events, found(await events.get(id), "Event")) };

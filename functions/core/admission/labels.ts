@@ -11,7 +11,7 @@ import type { Content } from "../providers/types.ts";
 import { dedupeFallback } from "../providers/verification.ts";
 
 /** They are stored in the event, whose size is limited. No provider has so many. */
-const MAX_TYPES = 200;
+export const MAX_TYPES = 200;
 
 /** Several, if the body is a list of events. An item that has none counts as a blank. */
 export function typesOf({ typeKey, provider }: Source, request: Content): string[] {

@@ -25,7 +25,7 @@ import { LANDING_TIME } from "./intake.ts";
 import { dedupeIdentity, labelsOf, typesOf } from "./labels.ts";
 import { requireStillConnected, unretired } from "./retirement.ts";
 
-const MAX_ITEMS = 5000;
+export const MAX_ITEMS = 5000;
 
 const AT_ONCE = { concurrency: 20, stopOnError: false };
 

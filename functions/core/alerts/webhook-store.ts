@@ -26,7 +26,7 @@ interface AttemptItem extends Item {
   attempt: Sealed<"attempt", AlertAttempt>;
 }
 
-const ATTEMPT_KEPT_FOR = 90 * DAY;
+export const ATTEMPT_KEPT_FOR = 90 * DAY;
 
 /** Sees the webhook that a write is about to replace, and throws to call the write off. */
 type Check = (current: AlertWebhook | undefined) => void;

@@ -15,6 +15,8 @@ export interface RetryPolicy {
 export const MAX_ATTEMPTS = 50;
 export const MAX_SCHEDULE_SECONDS = (7 * DAY) / SECOND;
 
+export const MAX_RETRY_AFTER = HOUR;
+
 const DEFAULT_WAITS = [10, 60, 300, 1800, 7200];
 
 /** Seconds before each retry, without jitter. There is one fewer than there are attempts. */
@@ -46,7 +48,7 @@ export function nextWait(
 /** The milliseconds that a 429 or a 503 asks for, up to an hour. Zero for any other reply. */
 export function askedWait(reply: { status: number; headers: Record<string, string> } | undefined, now: number): number {
   if (reply?.status !== 429 && reply?.status !== 503) return 0;
-  return Math.min(Math.round(parseRetryAfter(reply.headers["retry-after"], now)), HOUR);
+  return Math.min(Math.round(parseRetryAfter(reply.headers["retry-after"], now)), MAX_RETRY_AFTER);
 }
 
 /** The milliseconds that a `Retry-After` asks for, in seconds or as a date. Zero if it is unreadable. */

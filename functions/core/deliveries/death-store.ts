@@ -11,10 +11,10 @@ import { newJob } from "../work/job.ts";
 import { dispatch, type HasOutbox, withJobs } from "../work/outbox.ts";
 import type { Delivery } from "./delivery.ts";
 
-const ALERT_INTERVAL = 15 * MINUTE;
+export const ALERT_INTERVAL = 15 * MINUTE;
 
 /** Lets deliveries that die together be in one alert. */
-const GATHERING = 5 * SECOND;
+export const GATHERING = 5 * SECOND;
 
 const KEPT_FOR = 30 * DAY;
 const PAGE = 100;

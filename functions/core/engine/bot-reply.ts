@@ -14,7 +14,7 @@ import { type Message, picked } from "../message/message.ts";
 import type { Project } from "../project.ts";
 
 export const REPLY_TYPE = "bot.reply";
-const MAX_DEPTH = 3;
+export const MAX_DEPTH = 3;
 
 /** Call it before a successful attempt is recorded: a crash in between then repeats the attempt, and loses nothing. */
 export async function admitReply(

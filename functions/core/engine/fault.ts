@@ -6,7 +6,7 @@ import { DAY, HOUR, MINUTE, SECOND } from "../platform/clock.ts";
 import { reportFault } from "../platform/runtime.ts";
 import type { Project } from "../project.ts";
 
-const GIVE_UP_AFTER = DAY;
+export const GIVE_UP_AFTER = DAY;
 const LONGEST_WAIT = 15 * MINUTE;
 const SAME_FAULT_WITHIN = 2 * HOUR;
 

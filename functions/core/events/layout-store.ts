@@ -20,7 +20,7 @@ export interface Layout {
 const FIRST: Layout = { partitions: GROUP_SIZE, since: 0, before: GROUP_SIZE };
 
 const REMEMBERED_FOR = MINUTE;
-const NOTICE = 2 * REMEMBERED_FOR;
+export const NOTICE = 2 * REMEMBERED_FOR;
 
 const remembered = perInstance(() => new Map<string, { layout: Layout; readAt: number }>());
 

@@ -8,7 +8,7 @@ import { compileRule } from "./rules/matcher.ts";
 import { mismatchReason } from "./rules/reason.ts";
 
 /** A destination can be an ingest URL. Without a limit, one that leads back to its own source would never stop. */
-const MAX_HOPS = 5;
+export const MAX_HOPS = 5;
 
 export const BARRIERS = {
   tenant_changed: "The event's tenant is not the connection's tenant.",

@@ -41,7 +41,7 @@ export interface FoundKey {
 const seenKeys = perInstance(() => new BoundedMap<string, FoundKey>(10_000));
 
 /** `lastUsedAt` is written no more often than this. */
-const USED_WITHIN = 5 * MINUTE;
+export const USED_WITHIN = 5 * MINUTE;
 
 export const OPERATOR = "operator";
 

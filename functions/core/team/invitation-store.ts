@@ -7,7 +7,7 @@ import type { Page } from "../platform/table.ts";
 import { installation, Organisation } from "./organisation-store.ts";
 import type { GivenRights } from "./roles.ts";
 
-const GOOD_FOR = 7 * DAY;
+export const GOOD_FOR = 7 * DAY;
 
 /** So that a late click is told what became of the link. */
 const REMEMBERED_FOR = 30 * DAY;

@@ -15,7 +15,7 @@ import type { Tenant } from "./tenant-store.ts";
 type Window = (typeof WINDOWS)[keyof typeof WINDOWS];
 
 /** Entries of the index that one call counts. */
-const MOST_COUNTED = 100_000;
+export const MOST_COUNTED = 100_000;
 
 /** By the start of their hour or day, from `from` on. */
 export async function* tenantTallies(

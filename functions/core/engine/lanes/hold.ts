@@ -15,7 +15,7 @@ import { runPace } from "./pace.ts";
 
 const PAGE = 25;
 
-const PROBE_INTERVAL = 5 * MINUTE;
+export const PROBE_INTERVAL = 5 * MINUTE;
 
 /** Time for the next delivery of an ordering key to reach this lane, once the one before it has finished. */
 const NEXT_OF_KEY = 5 * SECOND;

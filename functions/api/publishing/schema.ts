@@ -1,0 +1,13 @@
+import { z } from "zod";
+import { EventType, Tenant } from "../http/schema.ts";
+
+export const Publication = z.strictObject({
+  type: EventType,
+  data: z
+    .unknown()
+    .refine((data) => data !== undefined, "is required")
+    .describe("Any JSON. Sent exactly as given."),
+  tenant: Tenant.nullable().optional(),
+});
+
+export const TestEvent = z.strictObject({ type: EventType.optional(), tenant: Tenant.nullable().optional() });
