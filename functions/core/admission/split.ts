@@ -2,6 +2,9 @@
  * Makes an event of each item of a batch. The batch is stored whole before its sender is answered, and so are its first
  * items. A job does the rest, a page at a time. It waits in the outbox of the split's record, so a small batch needs no
  * job unless ingest dies.
+ *
+ * Items are read under the source's settings of that moment. A split neither loses nor doubles one, and ordered
+ * connections get them in the batch's order, before anything that is sent later (`events/split-store.ts`).
  */
 import pMap from "p-map";
 import type { Source } from "../config/source.ts";

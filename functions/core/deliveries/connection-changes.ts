@@ -1,5 +1,11 @@
-/** What a change to a connection means for the deliveries that wait on it. */
-
+/**
+ * What a change to a connection means for the deliveries that wait on it. There can be millions, so the change itself
+ * touches none. It carries a job in the connection's outbox, which wakes the lanes that they wait in.
+ *
+ * A connection can be disabled and enabled again before any worker has noticed. So disabling raises its epoch, as does
+ * a change of tenant, and every delivery and lane records the epoch that it was opened in. Those of an older epoch are
+ * cancelled, whatever the connection's status is by then.
+ */
 import type { Connection, ConnectionStatus, Drain, PauseReason } from "../config/connection.ts";
 import type { Sealed } from "../platform/vault.ts";
 import type { Project } from "../project.ts";

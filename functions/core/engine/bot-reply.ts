@@ -1,4 +1,11 @@
-/** A destination's text reply becomes an event on the connection's reply source. */
+/**
+ * A destination's text reply becomes an event on the connection's reply source. It skips that source's verification and
+ * dedupe, and keeps the tenant of the event that it answers.
+ *
+ * Bots could answer each other for ever, so a reply never goes to the destination that wrote it, and a chain of replies
+ * ends after three. A delivery makes one event however often its attempt is repeated, but a replay can be answered
+ * anew.
+ */
 import { isUtf8 } from "node:buffer";
 import { admit } from "../admission/admit.ts";
 import { type Inlet, tenantInlet } from "../admission/inlets.ts";

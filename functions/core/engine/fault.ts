@@ -1,4 +1,9 @@
-/** A fault of ours uses no attempt and leaves the connection's health alone. */
+/**
+ * A destination's failure is an outcome: it is recorded, and the retry policy decides what follows. A fault of ours,
+ * such as a bug or an error from AWS, says nothing about the destination. It uses no attempt and leaves the
+ * connection's health alone. The delivery shows `errored`, and is queued again after 2 seconds, doubling up to 15
+ * minutes. After 24 hours of faults it is dead, and can be retried by hand.
+ */
 import type { Delivery } from "../deliveries/delivery.ts";
 import { move } from "../deliveries/moves.ts";
 import { errored, finished } from "../deliveries/transitions.ts";
