@@ -3,4 +3,6 @@
 import { existsSync } from "node:fs";
 
 const source = new URL("./hookrail.ts", import.meta.url);
-await import(existsSync(source) ? source.href : "../dist/cli/hookrail.mjs");
+const isCheckout = existsSync(source);
+if (isCheckout) await (await import("../lib/checkout/install.mjs")).installAndRestartIfNeeded();
+await import(isCheckout ? source.href : "../dist/cli/hookrail.mjs");

@@ -1,7 +1,7 @@
 /** Builds the admin app and the portal into dist/frontend, unless what is there came from the same sources. */
 import { execFile } from "node:child_process";
 import { createHash } from "node:crypto";
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { mkdir, mkdtemp, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
 import { setTimeout } from "node:timers/promises";
@@ -11,14 +11,10 @@ const ROOT = dirname(import.meta.dirname);
 const OUTPUT = join(ROOT, "dist/frontend");
 /** Outside the output, so that it is not published with it. */
 const STAMP = join(ROOT, "dist/frontend.sha256");
-/** The app uses the client, and shares a few pure rules with the functions. */
-const SOURCE_FOLDERS = [
-  "frontend",
-  "lib/client",
-  "functions/core/events/rules",
-  "functions/core/message",
-  "functions/core/config",
-];
+/** The app uses the client, and may import a pure rule from anywhere in the functions. */
+const SOURCE_FOLDERS = ["frontend", "lib/client", "functions"];
+/** Vite and the type check write these, and neither changes the result. */
+const NOT_SOURCE = /^(node_modules\b|generated\.ts$)/;
 const PAGE = "index.html";
 /** The files whose names never change, and which name all the others. */
 const ENTRIES = ["portal.js", PAGE];
@@ -43,6 +39,7 @@ async function buildIfStale(): Promise<void> {
   const wanted = await fingerprint();
   if (existsSync(join(OUTPUT, PAGE)) && existsSync(STAMP) && (await readFile(STAMP, "utf8")) === wanted) return;
 
+  if (import.meta.main) console.error("Building the admin app.");
   await mkdir(join(OUTPUT, "assets"), { recursive: true });
   const staging = await mkdtemp(`${OUTPUT}-`);
   try {
@@ -54,11 +51,12 @@ async function buildIfStale(): Promise<void> {
   }
 }
 
+/** Every start waits for this, and many small files are read fastest without promises. */
 async function fingerprint(): Promise<string> {
-  const hash = createHash("sha256").update(await readFile(join(ROOT, "package.json")));
+  const hash = createHash("sha256").update(readFileSync(join(ROOT, "package-lock.json")));
   for (const folder of SOURCE_FOLDERS) {
     for (const file of await filesIn(join(ROOT, folder))) {
-      hash.update(`\0${file}\0`).update(await readFile(join(ROOT, folder, file)));
+      if (!NOT_SOURCE.test(file)) hash.update(`\0${file}\0`).update(readFileSync(join(ROOT, folder, file)));
     }
   }
   return hash.digest("hex");

@@ -9,7 +9,7 @@ const ROOT = join(import.meta.dirname, "../..");
 
 test("two builds at once leave a whole app, a third does nothing, and a changed source replaces the old assets", async () => {
   const root = temporaryFolder();
-  for (const part of ["frontend", "functions/core", "lib/client", "package.json", "tsconfig.json"]) {
+  for (const part of ["frontend", "functions", "lib/client", "package.json", "package-lock.json", "tsconfig.json"]) {
     cpSync(join(ROOT, part), join(root, part), { recursive: true });
   }
   symlinkSync(join(ROOT, "node_modules"), join(root, "node_modules"));

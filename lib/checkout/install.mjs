@@ -1,0 +1,63 @@
+/**
+ * Installs what a clone lacks: what running the gateway needs or, with `--dev`, everything. It only adds to a sound
+ * install, so a gateway that is running from this folder is not disturbed.
+ *
+ * This folder is plain JavaScript with no dependencies, because it runs on whichever Node the machine has.
+ */
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { rm } from "node:fs/promises";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { exclusively } from "./mutex.mjs";
+import { inspect, NODE, ROOT } from "./packages.mjs";
+import { showProgress } from "./progress.mjs";
+
+/** `global` and `dry-run` would be inherited from an `npm install --global` or `npm pack --dry-run` that led here. */
+const NPM_INSTALL =
+  "install --no-save --no-audit --no-fund --no-progress --loglevel=error --global=false --dry-run=false";
+
+/**
+ * Says whether anything was missing. Ends the process if the install fails.
+ * @param {{ dev: boolean }} needs
+ */
+async function ensureInstalled({ dev }) {
+  if (inspect(dev).missing.length === 0) return false;
+  const code = await exclusively(() => install(dev));
+  if (code !== 0) process.exit(code);
+  return true;
+}
+
+/** For `npx hookrail`. After an install, the command starts again on the Node that came with it. */
+export async function installAndRestartIfNeeded() {
+  if (!(await ensureInstalled({ dev: false }))) return;
+  process.exit(await runToEnd(NODE, process.argv.slice(1), { stdio: "inherit" }));
+}
+
+/** @type {(dev: boolean) => Promise<number>} */
+async function install(dev) {
+  const { broken, missing, withDev } = inspect(dev);
+  // The install that we waited for may have done the work.
+  if (missing.length === 0) return 0;
+
+  // npm takes any folder with a package.json for a whole package.
+  for (const { folder } of broken) await rm(join(ROOT, folder), { recursive: true, force: true });
+  const progress = showProgress(withDev ? "to test and deploy Hookrail" : "to run Hookrail", missing);
+  const args = [...NPM_INSTALL.split(" "), withDev ? "--include=dev" : "--omit=dev"];
+  const code = await runToEnd("npm", args, { cwd: ROOT, stdio: ["ignore", "ignore", "inherit"] });
+  progress.end(code === 0);
+  return code;
+}
+
+/**
+ * Gives the program's exit code. A signal to stop is passed on to it, so that it never outlives us.
+ * @type {(program: string, args: string[], options: import("node:child_process").SpawnOptions) => Promise<number>}
+ */
+async function runToEnd(program, args, options) {
+  const child = spawn(program, args, options);
+  for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => child.kill(signal));
+  const [code] = await once(child, "exit");
+  return code ?? 1;
+}
+
+if (process.argv[1] === fileURLToPath(import.meta.url)) await ensureInstalled({ dev: process.argv.includes("--dev") });
