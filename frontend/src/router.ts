@@ -3,7 +3,6 @@ import {
   createRootRoute,
   createRoute,
   createRouter,
-  lazyRouteComponent,
   type RouteComponent,
   retainSearchParams,
 } from "@tanstack/react-router";
@@ -24,6 +23,7 @@ import { EventPage } from "./screens/event/event.tsx";
 import { Events } from "./screens/events/events.tsx";
 import { JobsPage } from "./screens/jobs/jobs.tsx";
 import { Members } from "./screens/members/members.tsx";
+import { MetricsPage } from "./screens/metrics/metrics.tsx";
 import { OrganisationPage } from "./screens/organisation/organisation.tsx";
 import { Projects } from "./screens/projects/projects.tsx";
 import { Quarantine } from "./screens/quarantine/quarantine.tsx";
@@ -41,7 +41,6 @@ import { TenantPage } from "./screens/tenants/tenant.tsx";
 import { Tenants } from "./screens/tenants/tenants.tsx";
 import { Crash, NotFound } from "./shell/error-pages.tsx";
 import type { FilterValues } from "./ui/filters.tsx";
-import { Loading } from "./ui/states.tsx";
 import { Gate } from "./workspace/gate.tsx";
 import { NeedsAdmin, NeedsEditor, NeedsProject } from "./workspace/needs.tsx";
 
@@ -81,11 +80,7 @@ const routeTree = root.addChildren([
       screen(inProject, "/jobs", JobsPage),
       screen(inProject, "/quarantine", Quarantine),
       screen(inProject, "/quarantine/$id", QuarantinedPage),
-      screen(
-        inProject,
-        "/metrics",
-        lazyRouteComponent(() => import("./screens/metrics/metrics.tsx"), "MetricsPage"),
-      ),
+      screen(inProject, "/metrics", MetricsPage),
       screen(inProject, "/connections", Connections),
       screen(inProject, "/connections/$id", ConnectionPage),
       screen(inProject, "/sources", Sources),
@@ -128,9 +123,6 @@ export const router = createRouter({
   notFoundMode: "root",
   defaultNotFoundComponent: NotFound,
   defaultErrorComponent: Crash,
-  defaultPendingComponent: Loading,
-  defaultPendingMs: 150,
-  defaultPendingMinMs: 0,
 });
 
 declare module "@tanstack/react-router" {

@@ -36,7 +36,7 @@ test("each figure opens as many rows as it counts, and the failed ones are retri
   const figure = (name: RegExp, within) => within.getByRole("link", { name });
   await expectRows(figure(/^Success rate/, row("Healthy")), 3);
   for (const percentile of [/^p50/, /^p95/]) await expectRows(figure(percentile, row("Waiting")), 2);
-  await expectRows(page.locator('path[name="Failed"]').first(), 1);
+  await expectRows(page.getByRole("button", { name: /^Failed \d+,/ }).first(), 1);
 
   await go("Dashboard");
   await link("Failed 7").click();

@@ -1,7 +1,9 @@
 import { expect, test } from "vitest";
 import { startReceiver } from "../support/receiver.ts";
-import { inParallel } from "../support/samples.ts";
+import { inParallel, range } from "../support/samples.ts";
 import { startApp } from "./support/app.ts";
+import { inspect } from "./support/looks.ts";
+import { FOR_TENANTS, setUpAcme } from "./support/portal.ts";
 
 test("lists and pickers read one page however many records there are, and search the rest on the server", async () => {
   const { gateway, page, button, field, link, see, heading, callsOf, audit } = await startApp();
@@ -82,4 +84,62 @@ test("a page that nobody touches reads rarely, and catches up when they return",
   await page.mouse.move(400, 400);
   await back;
   await see("Paused");
+});
+
+test("a long catalogue is read a page at a time, and a tenant's event takes as many calls with one endpoint as with many", async () => {
+  const { gateway, page, main, button, field, see, callsOf } = await startApp(FOR_TENANTS);
+  const acme = await setUpAcme(gateway);
+  const [{ url }, receiver] = [await acme.session(), await startReceiver()];
+  const endpoint = await acme.endpoint(receiver.url);
+  async function callsOfEachPage() {
+    const event = await acme.publish();
+    await gateway.settled();
+    const made = [await callsOf(`/sources/${acme.source.id}`)];
+    for (const view of ["types", "events", `edit&id=${endpoint.id}`, `event&id=${event}`]) {
+      made.push((await callsOf(`${url}&view=${view}`)).map((call) => call.replace(event, "{id}")));
+    }
+    return made;
+  }
+  const withFew = await callsOfEachPage();
+  const event_types = ["invoice.paid", ...range(210).map((n) => `ticket.kind_${n}`)];
+  await gateway.patch(`/sources/${acme.source.id}`, { event_types });
+  await gateway.patch(`/sources/${acme.source.id}/event_types/ticket.kind_209`, { description: "Far down" });
+  await inParallel(3, (n) => acme.endpoint(`${receiver.url}/${n}`));
+  expect(await callsOfEachPage()).toEqual(withFew);
+  expect(await main.getByText("Attempt 1").count()).toBe(4);
+
+  await page.goto(`${url}&view=edit&id=${endpoint.id}`);
+  await page.getByLabel("Selected events").check();
+  await page.getByRole("checkbox", { name: "invoice.paid" }).check();
+  await field("Find an event type").fill("far DOWN");
+  await page.getByRole("checkbox", { name: "ticket.kind_209" }).check();
+  await button("Save").click();
+  await see("invoice.paid, ticket.kind_209");
+
+  await page.goto(`/sources/${acme.source.id}`);
+  await field("Find an event type").fill("far down");
+  await button("Edit ticket.kind_209").waitFor();
+});
+
+test("a long body is all there as text, and its fields can be picked once they are scrolled to or reached by key", async () => {
+  const { gateway, page, button, field, see, dialog } = await startApp();
+  const body = { items: range(3000).map((n) => ({ [`field_${n}`]: n })) };
+  await page.goto(`/events/${await gateway.send(await gateway.source(), body)}`);
+  expect(await field("Body").innerText()).toBe(JSON.stringify(body, null, 2));
+  expect(await field("Body").locator("button").count()).toBeLessThan(300);
+
+  await field("Body").evaluate((box) => box.scrollTo(0, box.scrollHeight / 2));
+  await field("Body").locator("button", { hasText: '"field_1505"' }).click();
+  await see("items.*.field_1505", dialog);
+  await button("Close", dialog).click();
+  for (const key of ["End", "Enter"]) await page.keyboard.press(key);
+  await see("items.*.field_2999", dialog);
+});
+
+test("on a phone, the connection map says which tenant each connection is for", async () => {
+  const { gateway, page, tab } = await startApp({}, { viewport: { width: 390, height: 844 } });
+  await gateway.wire({ source: { event_types: ["paid"] }, connection: { tenant: "cus_1042" } });
+  await page.goto("/connections");
+  await page.getByText("cus_1042").filter({ visible: true }).waitFor();
+  await inspect(tab, "connections-tenant");
 });

@@ -13,7 +13,7 @@ export const RECENT_ONLY = { scan_limit: "5000" };
 export function useFeed<Item extends Row>(
   name: "events" | "quarantined_webhooks",
   filters: Query,
-  { size = 50, every = usualWait, fillsPage = true }: Omit<PagesOptions<Item>, "readFirst"> = {},
+  { size = 50, every = usualWait, fillsPage = true }: Omit<PagesOptions<Item>, "route" | "readFirst"> = {},
 ): Pages<Item> {
   const { api } = useWorkspace();
   function readFirst(previous: Page<Item> | undefined, signal: AbortSignal): Promise<Page<Item>> {

@@ -22,6 +22,8 @@ export interface Pages<Item> {
 }
 
 export interface PagesOptions<Item> {
+  /** The list's route, if it is not `/<name>`. */
+  route?: string;
   size?: number;
   /** Milliseconds between reads while someone is looking. A function gets the number of reads so far. */
   every?: number | ((reads: number) => number);
@@ -35,10 +37,10 @@ export interface PagesOptions<Item> {
 export function usePages<Item>(
   name: string,
   filters: Query,
-  { size = 50, every, fillsPage = true, readFirst }: PagesOptions<Item> = {},
+  { route = `/${name}`, size = 50, every, fillsPage = true, readFirst }: PagesOptions<Item> = {},
 ): Pages<Item> {
   const api = useApi();
-  const queryKey = [api.scope, "pages", name, filters, size];
+  const queryKey = [api.scope, "pages", route, filters, size];
   const identity = JSON.stringify(queryKey);
   const [asked, setAsked] = useState({ identity, count: size });
   // How many items to show. It is 0 after Stop, and starts again at `size` when the filters change.
@@ -48,8 +50,7 @@ export function usePages<Item>(
     queryKey,
     initialPageParam: undefined as string | undefined,
     queryFn({ pageParam: cursor, signal }) {
-      if (cursor || !readFirst)
-        return api.page<Item>(`/${name}`, name, { ...filters, cursor, limit: String(size) }, signal);
+      if (cursor || !readFirst) return api.page<Item>(route, name, { ...filters, cursor, limit: String(size) }, signal);
       const state = cache.getQueryState<InfiniteData<Page<Item>>>(queryKey);
       return readFirst(state?.isInvalidated ? undefined : state?.data?.pages[0], signal);
     },

@@ -8,8 +8,8 @@ export interface ReadOptions<Data> {
   /** Milliseconds between reads while someone is looking. */
   every?: number | ((data: Data | undefined) => number | false);
   enabled?: boolean;
-  /** Milliseconds for which another screen may reuse the reply without asking again. */
-  freshFor?: number;
+  /** Milliseconds for which another screen may reuse the reply. A `static` one is not read again even after a write. */
+  freshFor?: number | "static";
   /** Milliseconds for which the reply stays in the cache once no screen shows it. */
   keptFor?: number;
   /** While another query is being read, the last reply stays on screen. */
@@ -53,7 +53,7 @@ export function useList<R extends Route>(
 }
 
 export function useProviders(): UseQueryResult<Provider[]> {
-  return useList("/providers", { freshFor: Number.POSITIVE_INFINITY });
+  return useList("/providers", { freshFor: "static" });
 }
 
 export function useSource(id: string): UseQueryResult<{ source: Source }> {

@@ -55,5 +55,6 @@ export type EndpointInput = Api.TenantEndpointUpdate;
 export type TenantEventReply = Api.TenantEventDetailReply;
 export type TenantMetrics = Api.TenantMetricsReply["metrics"];
 export type Replay = Api.TenantReplay;
-export type EventType = Api.EventTypeEntry;
+/** Only a tenant's list, which spans sources, has `source_id`. */
+export type EventType = Api.EventTypeEntry & { source_id?: string };
 export type EventTypeList = Api.TenantEventTypeList;

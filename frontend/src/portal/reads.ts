@@ -1,11 +1,11 @@
 /** Reads under one tenant's routes. The admin app's page of a tenant uses them too. */
 import type { UseQueryResult } from "@tanstack/react-query";
-import { useApi } from "../api/context.ts";
-import { useList, useRead, useScoped } from "../api/reads.ts";
-import { tenantPath } from "../api/routes.ts";
-import type { Endpoint, EventTypeList, TenantDelivery, TenantEventReply, TenantMetrics } from "../api/types.ts";
+import { eventPollingWait, useAttempts } from "../api/deliveries.ts";
+import { useList, useRead } from "../api/reads.ts";
+import { below, tenantPath } from "../api/routes.ts";
+import type { Endpoint, EventTypeList, TenantAttempt, TenantEventReply, TenantMetrics } from "../api/types.ts";
 
-export type Catalogue = Omit<EventTypeList, "next_cursor">;
+export type Application = EventTypeList["sources"][number];
 
 /** A tenant has few endpoints, so this one list serves every screen that names one. */
 export function useEndpoints(every?: number): UseQueryResult<Endpoint[]> {
@@ -16,30 +16,18 @@ export function useMetrics(window: string): UseQueryResult<{ metrics: TenantMetr
   return useRead(tenantPath("/metrics"), { query: { window }, every: 60_000, freshFor: 30_000, keepsPrevious: true });
 }
 
-export function useCatalogue(): UseQueryResult<Catalogue> {
-  const api = useApi();
-  async function read(signal: AbortSignal, cursor?: string): Promise<Catalogue> {
-    const { event_types, sources, next_cursor } = await api.get(tenantPath("/event_types"), { cursor }, signal);
-    const rest = next_cursor === null ? [] : (await read(signal, next_cursor)).event_types;
-    return { sources, event_types: [...event_types, ...rest] };
-  }
-  return useScoped(["catalogue"], read, { freshFor: 300_000 });
+/** The applications that send events, with the names of their types. Every page of the catalogue carries them all. */
+export function useApplications(): UseQueryResult<{ sources: Application[] }> {
+  return useRead(tenantPath("/event_types"), { query: { limit: "1" }, freshFor: 300_000 });
 }
 
-/** Read quickly while an attempt is about to be made, slowly while one is far off, and not once all have ended. */
-export function useEvent(id: string): UseQueryResult<TenantEventReply> {
-  return useRead(tenantPath("/events/{event_id}", id), {
-    every(reply) {
-      const waiting = reply?.event.deliveries.filter(({ status }) => !FINISHED.includes(status)) ?? [];
-      // Each read brings the body again.
-      const isSmall = (reply?.event.size ?? 0) < 100_000;
-      return waiting.length > 0 && (waiting.some(isImminent) && isSmall ? 2000 : 15_000);
-    },
-  });
+export interface EventReads {
+  query: UseQueryResult<TenantEventReply>;
+  attempts: UseQueryResult<TenantAttempt[]>;
 }
 
-const FINISHED = ["succeeded", "dead", "cancelled"];
-
-function isImminent({ status, next_attempt_at: next }: TenantDelivery): boolean {
-  return status !== "held" && (!next || Date.parse(next) < Date.now() + 15_000);
+export function useEvent(id: string): EventReads {
+  const route = tenantPath("/events/{event_id}", id);
+  const query = useRead(route, { every: (reply) => eventPollingWait(reply?.event) });
+  return { query, attempts: useAttempts(below(route, "/attempts"), query.data?.event.deliveries) };
 }

@@ -10,7 +10,7 @@ import { Caption, Code } from "../ui/code.tsx";
 import { CopyButton } from "../ui/copy.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { useWorkspace } from "../workspace/workspace.ts";
-import { Formatted, isColoured } from "./formatted.tsx";
+import { Formatted } from "./formatted.tsx";
 
 /** A browser draws no more than this without stalling. The download always has everything. */
 const MAX_SHOWN = 300_000;
@@ -66,7 +66,7 @@ export function VisibleBody({
   const json = decoded?.fields ?? text;
   const tokens = useMemo(() => tokensOf(json), [json]);
   const formatted = useMemo(() => tokens && <Formatted tokens={tokens} onPick={onPick} />, [tokens, onPick]);
-  const canPick = onPick && view === "formatted" && tokens && isColoured(tokens);
+  const canPick = onPick && view === "formatted" && tokens;
   const notes = [
     note,
     canPick && "Click a field's name to filter or route by it. Arrow keys move between fields.",

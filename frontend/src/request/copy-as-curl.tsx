@@ -1,5 +1,5 @@
 import { Terminal } from "lucide-react";
-import { type ReactNode, useMemo, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { useRecord } from "../api/records.ts";
 import { curlCommand } from "../text/curl.ts";
 import { DialogButton } from "../ui/action-button.tsx";
@@ -11,7 +11,7 @@ import { Input } from "../ui/fields.tsx";
 import { useIsHidden } from "./body.tsx";
 import { type StoredRequest, target } from "./request.tsx";
 
-const MAX_SHOWN = 100_000;
+const MAX_SHOWN_BODY_BYTES = 100_000;
 
 export function CopyAsCurl({ request }: { request: StoredRequest }): ReactNode {
   if (useIsHidden(request.body)) return null;
@@ -27,7 +27,7 @@ export function CopyAsCurl({ request }: { request: StoredRequest }): ReactNode {
 function CurlDialog({ request, close }: { request: StoredRequest; close(): void }): ReactNode {
   const [url, setUrl] = useState(`http://localhost:8080${target(request)}`);
   const source = useRecord("source", request.source_id).data;
-  const command = useMemo(() => curlCommand(request, url.trim()), [request, url]);
+  const command = (): string => curlCommand(request, url.trim());
   const ingestUrl = source?.url && !source.event_types && source.url + target(request).replace(/^\/(?=\?|$)/, "");
   return (
     <Dialog title="Copy as curl" close={close} isWide>
@@ -39,7 +39,7 @@ function CurlDialog({ request, close }: { request: StoredRequest; close(): void 
         hint="The body is sent byte for byte. Redacted headers are left out."
       />
       <Code label="Command">
-        {command.length > MAX_SHOWN ? "The command is too long to show, but it can be copied." : command}
+        {request.size > MAX_SHOWN_BODY_BYTES ? "The command is too long to show, but it can be copied." : command()}
       </Code>
       <DialogEnd close={close}>
         {ingestUrl && <Button onClick={() => setUrl(ingestUrl)}>Use the ingest URL</Button>}

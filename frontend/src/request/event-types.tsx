@@ -1,44 +1,33 @@
 import type { ReactNode } from "react";
 import type { EventType } from "../api/types.ts";
 import { Disclosure } from "../ui/disclosure.tsx";
-import { Searchable } from "../ui/searchable.tsx";
 import { VisibleBody } from "./body.tsx";
-
-export function searchTextOf({ name, description }: EventType): string {
-  return `${name} ${description ?? ""}`;
-}
 
 interface ListProps {
   types: EventType[];
-  /** How many to draw at first. */
-  first?: number;
   actions?(type: EventType): ReactNode;
 }
 
-/** A catalogue, as both its editors and its tenants read it. */
-export function EventTypeList({ types, first, actions }: ListProps): ReactNode {
+/** Part of a catalogue, as both its editors and its tenants read it. */
+export function EventTypeList({ types, actions }: ListProps): ReactNode {
   return (
-    <Searchable label="Find an event type" items={types} first={first} textOf={searchTextOf}>
-      {(shown) => (
-        <ul className="panel divide-y overflow-hidden">
-          {shown.map((type) => (
-            <li key={type.name} className="relative">
-              <Disclosure
-                summary={
-                  <span className={`wrap-anywhere min-w-0 ${actions ? "pr-20" : ""}`}>
-                    <span className="block font-medium">{type.name}</span>
-                    <span className="block whitespace-pre-line text-muted">{type.description}</span>
-                  </span>
-                }
-              >
-                <Samples type={type} />
-              </Disclosure>
-              {actions && <div className="absolute top-1 right-2 flex">{actions(type)}</div>}
-            </li>
-          ))}
-        </ul>
-      )}
-    </Searchable>
+    <ul className="panel divide-y overflow-hidden">
+      {types.map((type) => (
+        <li key={type.name} className="relative">
+          <Disclosure
+            summary={
+              <span className={`wrap-anywhere min-w-0 ${actions ? "pr-20" : ""}`}>
+                <span className="block font-medium">{type.name}</span>
+                <span className="block whitespace-pre-line text-muted">{type.description}</span>
+              </span>
+            }
+          >
+            <Samples type={type} />
+          </Disclosure>
+          {actions && <div className="absolute top-1 right-2 flex">{actions(type)}</div>}
+        </li>
+      ))}
+    </ul>
   );
 }
 

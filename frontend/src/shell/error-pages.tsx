@@ -14,7 +14,7 @@ export function NotFound(): ReactNode {
   );
 }
 
-/** Most often a screen's code could not be loaded, because a newer version has replaced it. */
+/** Shown in place of a screen that has thrown an error. */
 export function Crash({ error }: ErrorComponentProps): ReactNode {
   return (
     <div className="mx-auto max-w-xl p-6">

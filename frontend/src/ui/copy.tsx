@@ -3,15 +3,16 @@ import { type ReactNode, useState } from "react";
 import { Button, type ButtonProps } from "./button.tsx";
 import { toastFailure } from "./toast.tsx";
 
+/** A `text` that is slow to make can be a function, which is called only on a click. */
 export function CopyButton({
   text,
   label,
   kind = "quiet",
-}: { text: string; label: string } & Pick<ButtonProps, "kind">): ReactNode {
+}: { text: string | (() => string); label: string } & Pick<ButtonProps, "kind">): ReactNode {
   const [isCopied, setCopied] = useState(false);
   async function copy(): Promise<void> {
     try {
-      await navigator.clipboard.writeText(text);
+      await navigator.clipboard.writeText(typeof text === "string" ? text : text());
       setCopied(true);
       setTimeout(() => setCopied(false), 1500);
     } catch {

@@ -3,7 +3,7 @@ import { Link, type LinkProps } from "@tanstack/react-router";
 import { ChevronLeft } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
 import type { Query } from "../api/client.ts";
-import { Failure, Loading } from "./states.tsx";
+import { Failure, Loading, Preloaded } from "./states.tsx";
 
 interface PageProps {
   title: string;
@@ -56,13 +56,23 @@ type Frame = Pick<PageProps, "title" | "back" | "isNarrow" | "notice">;
 
 interface DetailProps<Data> extends Frame {
   query: UseQueryResult<Data>;
+  /** Sections below the record that need only its id, and so are read at the same time as the record. */
+  related?: ReactNode;
   children(data: Data, frame: Frame): ReactNode;
 }
 
 /** A page about one record. It shows `title` and a spinner until the record is read, and then what `children` draws. */
-export function DetailPage<Data>({ query, children, ...frame }: DetailProps<Data>): ReactNode {
+export function DetailPage<Data>({ query, related, children, ...frame }: DetailProps<Data>): ReactNode {
   const failure = query.error && <Failure error={query.error} retry={query.refetch} />;
   const { data } = query;
-  if (data === undefined) return <Page {...frame}>{failure ?? <Loading />}</Page>;
-  return children(data, { ...frame, notice: failure });
+  return (
+    <div className="space-y-5">
+      {data === undefined ? (
+        <Page {...frame}>{failure ?? <Loading />}</Page>
+      ) : (
+        children(data, { ...frame, notice: failure })
+      )}
+      {related && <Preloaded query={query}>{related}</Preloaded>}
+    </div>
+  );
 }

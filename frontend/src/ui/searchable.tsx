@@ -3,14 +3,16 @@ import { Button } from "./button.tsx";
 import { Input } from "./fields.tsx";
 
 const STEP = 100;
-const FEW = 8;
+
+/** A list of no more than this needs no search box. */
+export const FEW_ITEMS = 8;
 
 interface SearchableProps<Item> {
   label: string;
   items: Item[];
   /** How many to draw before "Show more" is pressed, if fewer than a hundred. */
   first?: number;
-  textOf(item: Item): string;
+  textOf(item: NoInfer<Item>): string;
   children(shown: Item[]): ReactNode;
 }
 
@@ -23,7 +25,7 @@ export function Searchable<Item>({ label, items, first = STEP, textOf, children 
   const matching = items.filter((item) => textOf(item).replace(/\s+/g, " ").toLowerCase().includes(wanted));
   return (
     <div className="space-y-3">
-      {(items.length > FEW || text) && (
+      {(items.length > FEW_ITEMS || text) && (
         <div className="max-w-xs">
           <Input type="search" label={label} hideLabel placeholder={label} value={text} onChange={setText} />
         </div>

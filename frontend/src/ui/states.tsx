@@ -53,6 +53,20 @@ export function Empty({ icon: Icon, title, action, children }: EmptyProps): Reac
   );
 }
 
+/**
+ * For parts of a page that are shown with `query`'s data but do not need it. They are mounted at once and hidden until
+ * it comes, so that their own calls run beside its call and not after it.
+ */
+export function Preloaded({ query, children }: { query: UseQueryResult; children: ReactNode }): ReactNode {
+  const isWaiting = query.data === undefined;
+  if (isWaiting && query.error) return null;
+  return (
+    <div hidden={isWaiting} className="space-y-5">
+      {children}
+    </div>
+  );
+}
+
 /** A refresh that fails keeps what was read before, and any form built on it, under a notice. */
 export function Loaded<Data>({
   query,

@@ -9,7 +9,7 @@ import { buttonStyle } from "../../ui/button.tsx";
 import { Fact, Facts } from "../../ui/facts.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { Section } from "../../ui/section.tsx";
-import { Loaded } from "../../ui/states.tsx";
+import { Loaded, Preloaded } from "../../ui/states.tsx";
 import { Time } from "../../ui/time.tsx";
 import { useCanEdit } from "../access.ts";
 import { EventList } from "../events/events.tsx";
@@ -53,15 +53,17 @@ export function EndpointPage({ id }: { id: string }): ReactNode {
               </Fact>
             </Facts>
             {endpoint.managed_by === "tenant" && <Verifying />}
-            <Section
-              title="Deliveries"
-              actions={canEdit && endpoint.status === "active" && <ReplayButton endpoint={endpoint} />}
-            >
-              <EventList endpoint={endpoint} />
-            </Section>
           </>
         )}
       </Loaded>
+      <Preloaded query={query}>
+        <Section
+          title="Deliveries"
+          actions={canEdit && endpoint?.status === "active" && <ReplayButton endpoint={endpoint} />}
+        >
+          <EventList endpointId={id} />
+        </Section>
+      </Preloaded>
     </Screen>
   );
 }

@@ -18,7 +18,7 @@ import { toast } from "../../ui/toast.tsx";
 import { useCanEdit } from "../access.ts";
 import { PlaceLink, Screen } from "../frame.tsx";
 import { go } from "../link.ts";
-import { type Catalogue, useCatalogue } from "../reads.ts";
+import { type Application, useApplications } from "../reads.ts";
 import { TypeChoice } from "./type-choice.tsx";
 
 type Subject = Version<Partial<Endpoint>>;
@@ -32,11 +32,11 @@ const TAKES = [
 export function NewEndpoint(): ReactNode {
   return (
     <Screen title="Add endpoint" back={["Endpoints", {}]}>
-      <Loaded query={useCatalogue()}>
-        {(catalogue) => (
+      <Loaded query={useApplications()}>
+        {({ sources }) => (
           <EndpointForm
-            catalogue={catalogue}
-            subject={{ route: "/endpoints", name: "endpoint", record: { source_id: catalogue.sources[0]?.id } }}
+            sources={sources}
+            subject={{ route: "/endpoints", name: "endpoint", record: { source_id: sources[0]?.id } }}
           />
         )}
       </Loaded>
@@ -45,19 +45,19 @@ export function NewEndpoint(): ReactNode {
 }
 
 export function EditEndpoint({ id }: { id: string }): ReactNode {
-  const catalogue = useCatalogue();
+  const applications = useApplications();
   return (
     <Screen title="Edit endpoint" back={["Endpoint", { view: "endpoint", id }]}>
       <Loaded query={useFresh<Endpoint>(tenantPath("/endpoints/{endpoint_id}", id), "endpoint")}>
         {(subject) => (
-          <Loaded query={catalogue}>{(read) => <EndpointForm catalogue={read} subject={subject} />}</Loaded>
+          <Loaded query={applications}>{({ sources }) => <EndpointForm sources={sources} subject={subject} />}</Loaded>
         )}
       </Loaded>
     </Screen>
   );
 }
 
-function EndpointForm({ subject, catalogue }: { subject: Subject; catalogue: Catalogue }): ReactNode {
+function EndpointForm({ subject, sources }: { subject: Subject; sources: Application[] }): ReactNode {
   const { id } = subject.record;
   const edit = useEdit(subject, { valuesOf, lists: ["event_types", "headers"], method: id ? "PATCH" : "POST" });
   const { values, initial } = edit;
@@ -77,7 +77,7 @@ function EndpointForm({ subject, catalogue }: { subject: Subject; catalogue: Cat
   });
 
   if (!useCanEdit(subject.record)) return <Notice tone="neutral" title="You can look, but not make changes here" />;
-  if (catalogue.sources.length === 0) return <Notice tone="neutral" title="There are no events to receive yet" />;
+  if (sources.length === 0) return <Notice tone="neutral" title="There are no events to receive yet" />;
   const cancel = (
     <PlaceLink to={id ? { view: "endpoint", id } : {}} className={buttonStyle()}>
       Cancel
@@ -94,19 +94,20 @@ function EndpointForm({ subject, catalogue }: { subject: Subject; catalogue: Cat
         />
       </FormSection>
       <FormSection title="Events" about="Choose what this endpoint receives.">
-        {!id && catalogue.sources.length > 1 && (
+        {!id && sources.length > 1 && (
           <Select
             {...edit.bind("source_id")}
             onChange={(source_id) => edit.set({ source_id, event_types: "" })}
             label="Events from"
-            options={catalogue.sources.map(({ id, name }) => [id, name])}
+            options={sources.map(({ id, name }) => [id, name])}
           />
         )}
         <ChoiceCards {...edit.bind("takes")} label="Receive" options={TAKES} />
         {values.takes === "some" && (
           <TypeChoice
             {...edit.bind("event_types")}
-            types={catalogue.event_types.filter(({ source_id }) => source_id === values.source_id)}
+            sourceId={values.source_id}
+            names={sources.find(({ id }) => id === values.source_id)?.event_types ?? []}
           />
         )}
       </FormSection>

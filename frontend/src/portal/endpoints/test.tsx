@@ -3,8 +3,9 @@ import { type ReactNode, useState } from "react";
 import { matchesType } from "../../../../functions/core/message/type-pattern.ts";
 import { useApi } from "../../api/context.ts";
 import { useDraft } from "../../api/draft.ts";
+import { useRead } from "../../api/reads.ts";
 import { tenantPath } from "../../api/routes.ts";
-import type { Endpoint, EventType } from "../../api/types.ts";
+import type { Endpoint } from "../../api/types.ts";
 import { Samples } from "../../request/event-types.tsx";
 import { DialogButton } from "../../ui/action-button.tsx";
 import { Dialog, DialogEnd } from "../../ui/dialog.tsx";
@@ -12,8 +13,8 @@ import { Select } from "../../ui/fields.tsx";
 import { FormDialog, LoadedDialog } from "../../ui/form-dialog.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { Loaded } from "../../ui/states.tsx";
-import { DeliveryCard } from "../events/delivery.tsx";
-import { useCatalogue, useEvent } from "../reads.ts";
+import { DeliveryCards } from "../events/delivery.tsx";
+import { useApplications, useEvent } from "../reads.ts";
 
 const TITLE = "Send a test event";
 
@@ -32,19 +33,16 @@ export function TestButton({ endpoint }: { endpoint: Endpoint }): ReactNode {
 }
 
 function Test({ endpoint, close }: TestProps): ReactNode {
-  const catalogue = useCatalogue();
+  const applications = useApplications();
   const [sentId, setSentId] = useState<string>();
   if (sentId) return <Result id={sentId} endpoint={endpoint} close={close} />;
-  const patterns = endpoint.event_types ?? ["*"];
+  const isTaken = (name: string): boolean => (endpoint.event_types ?? ["*"]).some((each) => matchesType(each, name));
   return (
-    <LoadedDialog title={TITLE} query={catalogue} close={close}>
-      {({ event_types }) => (
+    <LoadedDialog title={TITLE} query={applications} close={close}>
+      {({ sources }) => (
         <Choice
           {...{ endpoint, close }}
-          types={event_types.filter(
-            ({ name, source_id }) =>
-              source_id === endpoint.source_id && patterns.some((each) => matchesType(each, name)),
-          )}
+          names={sources.find(({ id }) => id === endpoint.source_id)?.event_types.filter(isTaken) ?? []}
           onSent={setSentId}
         />
       )}
@@ -54,13 +52,15 @@ function Test({ endpoint, close }: TestProps): ReactNode {
 
 function Choice({
   endpoint,
-  types,
+  names,
   onSent,
   close,
-}: TestProps & { types: EventType[]; onSent(id: string): void }): ReactNode {
+}: TestProps & { names: string[]; onSent(id: string): void }): ReactNode {
   const api = useApi();
-  const draft = useDraft({ type: types[0]?.name ?? "" });
-  const type = types.find(({ name }) => name === draft.values.type);
+  const draft = useDraft({ type: names[0] ?? "" });
+  const query = { source_id: endpoint.source_id, name: draft.values.type };
+  const type = useRead(tenantPath("/event_types"), { query, enabled: names.length > 0, keepsPrevious: true }).data
+    ?.event_types[0];
   async function send(): Promise<void> {
     onSent((await api.send("POST", tenantPath("/endpoints/{endpoint_id}/test", endpoint.id), draft.values)).event.id);
   }
@@ -70,7 +70,7 @@ function Choice({
       <Select
         {...draft.bind("type")}
         label="Event type"
-        options={types.map(({ name }) => [name, name])}
+        options={names.map((name) => [name, name])}
         hint={type?.description}
       />
       {type?.example_json && <Samples type={{ ...type, schema_json: null }} />}
@@ -79,17 +79,16 @@ function Choice({
 }
 
 function Result({ id, endpoint, close }: TestProps & { id: string }): ReactNode {
+  const { query, attempts } = useEvent(id);
   return (
     <Dialog title="Test event" isWide close={close}>
       <div aria-live="polite">
-        <Loaded query={useEvent(id)}>
+        <Loaded query={query}>
           {({ event }) =>
             event.deliveries.length === 0 ? (
               <Notice tone="warn" title="It was not sent, because this endpoint filters it out" />
             ) : (
-              event.deliveries.map((delivery) => (
-                <DeliveryCard key={delivery.endpoint_id} eventId={id} delivery={delivery} endpoint={endpoint} />
-              ))
+              <DeliveryCards event={event} endpoints={[endpoint]} attempts={attempts} />
             )
           }
         </Loaded>

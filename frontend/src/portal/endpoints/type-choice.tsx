@@ -2,22 +2,28 @@ import { Fragment, type ReactNode, useState } from "react";
 import { matchesType } from "../../../../functions/core/message/type-pattern.ts";
 import type { Binding } from "../../api/draft.ts";
 import type { EventType } from "../../api/types.ts";
-import { Samples, searchTextOf } from "../../request/event-types.tsx";
+import { Samples } from "../../request/event-types.tsx";
 import { readWords } from "../../text/typed.ts";
 import { Button } from "../../ui/button.tsx";
 import { Checkbox } from "../../ui/checkbox.tsx";
 import { ChangedByOthers, GroupProblem } from "../../ui/field-notes.tsx";
-import { Searchable } from "../../ui/searchable.tsx";
+import { SearchedList } from "../../ui/searched-list.tsx";
 
 /** `invoice.*` for `invoice.paid`. */
-function familyOf({ name }: EventType): string {
+function familyOf(name: string): string {
   return name.replace(/(?<=[./:]).*/, "*");
 }
 
+interface ChoiceProps extends Binding {
+  sourceId: string;
+  /** Of all the source's types. Their descriptions and examples are read a page at a time. */
+  names: string[];
+}
+
 /** `value` holds one name or pattern on each line. A family of several types can be chosen whole. */
-export function TypeChoice({ name, value, onChange, types }: Binding & { types: EventType[] }): ReactNode {
+export function TypeChoice({ name, value, onChange, sourceId, names }: ChoiceProps): ReactNode {
   const chosen = readWords(value) ?? [];
-  const families = Map.groupBy(types, familyOf);
+  const families = Map.groupBy(names, familyOf);
   const isOffered = (pattern: string): boolean => (families.get(pattern)?.length ?? 0) > 1;
   // Such patterns can be set through the API. They stay on screen after they are unticked.
   const [others] = useState(() => chosen.filter((each) => each.endsWith("*") && !isOffered(each)));
@@ -45,11 +51,16 @@ export function TypeChoice({ name, value, onChange, types }: Binding & { types: 
   return (
     <fieldset className="min-w-0 space-y-2">
       <legend className="sr-only">Event types</legend>
-      <Searchable label="Find an event type" items={types} textOf={searchTextOf}>
+      <SearchedList<EventType>
+        name="event_types"
+        label="Find an event type"
+        filter={{ source_id: sourceId }}
+        empty={null}
+      >
         {(shown) => (
           <ul className="divide-y overflow-hidden rounded-md border">
             {others.map(whole)}
-            {[...Map.groupBy(shown, familyOf)].map(([family, members]) => (
+            {[...Map.groupBy(shown, (type) => familyOf(type.name))].map(([family, members]) => (
               <Fragment key={family}>
                 {isOffered(family) && whole(family)}
                 {members.map((type) => (
@@ -61,7 +72,7 @@ export function TypeChoice({ name, value, onChange, types }: Binding & { types: 
             ))}
           </ul>
         )}
-      </Searchable>
+      </SearchedList>
       <GroupProblem name={name} />
       <ChangedByOthers name={name} />
     </fieldset>

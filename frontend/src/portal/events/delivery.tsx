@@ -1,7 +1,6 @@
 import { RotateCw } from "lucide-react";
 import type { ReactNode } from "react";
 import { useApi } from "../../api/context.ts";
-import { useScoped } from "../../api/reads.ts";
 import { tenantPath } from "../../api/routes.ts";
 import type { Endpoint, TenantAttempt, TenantDelivery } from "../../api/types.ts";
 import { VisibleBody } from "../../request/body.tsx";
@@ -14,6 +13,7 @@ import { Loaded } from "../../ui/states.tsx";
 import { Countdown, Time } from "../../ui/time.tsx";
 import { useCanEdit } from "../access.ts";
 import { PlaceLink } from "../frame.tsx";
+import type { EventReads } from "../reads.ts";
 import { addressOf, DeliveryStatus } from "../status.tsx";
 
 /** What went wrong when no answer came. */
@@ -27,13 +27,37 @@ const FAILURES: Record<NonNullable<TenantAttempt["error_code"]>, string> = {
   other: "Not sent",
 };
 
+interface CardsProps extends Pick<EventReads, "attempts"> {
+  event: { id: string; deliveries: TenantDelivery[] };
+  endpoints: Endpoint[];
+}
+
+export function DeliveryCards({ event, endpoints, attempts }: CardsProps): ReactNode {
+  return (
+    <Loaded query={attempts}>
+      {(made) =>
+        event.deliveries.map((delivery) => (
+          <DeliveryCard
+            key={delivery.endpoint_id}
+            eventId={event.id}
+            delivery={delivery}
+            endpoint={endpoints.find(({ id }) => id === delivery.endpoint_id)}
+            attempts={made.filter(({ endpoint_id }) => endpoint_id === delivery.endpoint_id)}
+          />
+        ))
+      }
+    </Loaded>
+  );
+}
+
 interface CardProps {
   eventId: string;
   delivery: TenantDelivery;
   endpoint?: Endpoint;
+  attempts: TenantAttempt[];
 }
 
-export function DeliveryCard({ eventId, delivery, endpoint }: CardProps): ReactNode {
+function DeliveryCard({ eventId, delivery, endpoint, attempts }: CardProps): ReactNode {
   const api = useApi();
   const { endpoint_id, status, next_attempt_at } = delivery;
   const canRetry = useCanEdit(endpoint) && delivery.retryable && endpoint?.status === "active";
@@ -66,28 +90,10 @@ export function DeliveryCard({ eventId, delivery, endpoint }: CardProps): ReactN
           </ActionButton>
         )}
       </div>
-      {delivery.attempts > 0 && <Attempts eventId={eventId} delivery={delivery} />}
+      {attempts.toReversed().map((attempt, index) => (
+        <Attempt key={attempt.attempt_number} attempt={attempt} isLatest={index === 0} />
+      ))}
     </div>
-  );
-}
-
-/** They are read again only when the delivery counts one more. */
-function Attempts({ eventId, delivery: { endpoint_id, attempts } }: CardProps): ReactNode {
-  const api = useApi();
-  const query = useScoped(
-    ["attempts", eventId, endpoint_id, attempts],
-    (signal) =>
-      api.all<TenantAttempt>(tenantPath("/events/{event_id}/attempts", eventId), "attempts", { endpoint_id }, signal),
-    { freshFor: Number.POSITIVE_INFINITY, keepsPrevious: true },
-  );
-  return (
-    <Loaded query={query}>
-      {(all) =>
-        all
-          .toSorted((a, b) => b.attempt_number - a.attempt_number)
-          .map((attempt, index) => <Attempt key={attempt.attempt_number} attempt={attempt} isLatest={index === 0} />)
-      }
-    </Loaded>
   );
 }
 

@@ -8,10 +8,10 @@ import { Time } from "../../ui/time.tsx";
 import { Screen } from "../frame.tsx";
 import { useEndpoints, useEvent } from "../reads.ts";
 import { EventStatus } from "../status.tsx";
-import { DeliveryCard } from "./delivery.tsx";
+import { DeliveryCards } from "./delivery.tsx";
 
 export function EventPage({ id }: { id: string }): ReactNode {
-  const query = useEvent(id);
+  const { query, attempts } = useEvent(id);
   const endpoints = useEndpoints();
   const event = query.data?.event;
   return (
@@ -42,16 +42,7 @@ export function EventPage({ id }: { id: string }): ReactNode {
                 <Notice tone="neutral" title="None of your present endpoints was sent this event" />
               )}
               <Loaded query={endpoints}>
-                {(all) =>
-                  deliveries.map((delivery) => (
-                    <DeliveryCard
-                      key={delivery.endpoint_id}
-                      eventId={id}
-                      delivery={delivery}
-                      endpoint={all.find((each) => each.id === delivery.endpoint_id)}
-                    />
-                  ))
-                }
+                {(all) => <DeliveryCards event={{ id, deliveries }} endpoints={all} attempts={attempts} />}
               </Loaded>
             </Section>
             <div className="panel p-4 pt-2.5">

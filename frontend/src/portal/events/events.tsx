@@ -2,12 +2,12 @@ import { Inbox } from "lucide-react";
 import type { ReactNode } from "react";
 import { useDraft } from "../../api/draft.ts";
 import { usePages } from "../../api/pages.ts";
-import type { Endpoint, TenantEvent } from "../../api/types.ts";
+import type { TenantEvent } from "../../api/types.ts";
 import { FeedView } from "../../ui/feed-view.tsx";
 import { Select } from "../../ui/fields.tsx";
 import { Empty } from "../../ui/states.tsx";
 import { PlaceLink, Screen } from "../frame.tsx";
-import { useCatalogue } from "../reads.ts";
+import { useApplications } from "../reads.ts";
 import { EVENT_LOOKS } from "../status.tsx";
 import { TenantEventTable } from "./table.tsx";
 
@@ -22,15 +22,15 @@ export function EventsPage(): ReactNode {
   );
 }
 
-export function EventList({ endpoint }: { endpoint?: Endpoint }): ReactNode {
+export function EventList({ endpointId }: { endpointId?: string }): ReactNode {
   const filters = useDraft({ status: "", type: "" });
   const feed = usePages<TenantEvent>(
     "events",
-    { ...filters.values, endpoint_id: endpoint?.id },
+    { ...filters.values, endpoint_id: endpointId },
     { size: 20, every: wait },
   );
-  const types = new Set(useCatalogue().data?.event_types.map(({ name }) => name));
-  const statuses = Object.entries(EVENT_LOOKS).filter(([status]) => !endpoint || status !== "partial");
+  const types = new Set(useApplications().data?.sources.flatMap(({ event_types }) => event_types));
+  const statuses = Object.entries(EVENT_LOOKS).filter(([status]) => !endpointId || status !== "partial");
   return (
     <div className="space-y-3">
       {(feed.items.length > 0 || filters.isDirty) && (
@@ -62,7 +62,7 @@ export function EventList({ endpoint }: { endpoint?: Endpoint }): ReactNode {
         {(events) => (
           <TenantEventTable
             events={events}
-            endpointId={endpoint?.id}
+            endpointId={endpointId}
             link={(id, label) => (
               <PlaceLink to={{ view: "event", id }} className="row-link truncate">
                 {label}

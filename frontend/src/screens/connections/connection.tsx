@@ -21,8 +21,14 @@ import { Schedule } from "./schedule.tsx";
 import { ConnectionStatus, StatusButtons } from "./status.tsx";
 
 export function ConnectionPage(): ReactNode {
+  const id = usePathId();
   return (
-    <DetailPage title="Connection" back={["Connections", "/connections"]} query={useConnection(usePathId())}>
+    <DetailPage
+      title="Connection"
+      back={["Connections", "/connections"]}
+      query={useConnection(id)}
+      related={<RecentEvents filters={{ on_connection: id }} />}
+    >
       {({ connection }, frame) => (
         <Page
           {...frame}
@@ -56,7 +62,6 @@ export function ConnectionPage(): ReactNode {
           <BacklogNotice connection={connection} />
           <DestinationHold id={connection.destination_id} />
           <Settings connection={connection} />
-          <RecentEvents filters={{ on_connection: connection.id }} />
         </Page>
       )}
     </DetailPage>

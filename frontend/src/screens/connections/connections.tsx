@@ -5,7 +5,7 @@ import type { Query } from "../../api/client.ts";
 import { ButtonLink } from "../../ui/links.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { Page } from "../../ui/page.tsx";
-import { RecordList } from "../../ui/record-list.tsx";
+import { RecordList } from "../../ui/searched-list.tsx";
 import { Section } from "../../ui/section.tsx";
 import { Empty } from "../../ui/states.tsx";
 import { useWorkspace } from "../../workspace/workspace.ts";

@@ -1,15 +1,14 @@
+import { useQuery } from "@tanstack/react-query";
 import { Plus } from "lucide-react";
-import { lazy, type ReactNode, Suspense, useState } from "react";
+import { type ReactNode, useState } from "react";
 import type { Draft } from "../../api/draft.ts";
 import { Button } from "../../ui/button.tsx";
 import { ChangedByOthers, GroupProblem } from "../../ui/field-notes.tsx";
 import { TextArea } from "../../ui/fields.tsx";
 import { FormSection } from "../../ui/form.tsx";
-import { Loading } from "../../ui/states.tsx";
+import { Loaded } from "../../ui/states.tsx";
 import { TransformPreview } from "./transform-preview.tsx";
 import type { Values } from "./values.ts";
-
-const Editor = lazy(async () => ({ default: (await import("./editor.tsx")).Editor }));
 
 const STARTER = `function transform(request, env) {
   // Also there to read: request.fields, .type, .method, .path and .query.
@@ -21,6 +20,14 @@ const STARTER = `function transform(request, env) {
 export function TransformSection({ draft, connectionId }: { draft: Draft<Values>; connectionId?: string }): ReactNode {
   const { transformation: code, transformation_env: env, source_id: sourceId } = draft.values;
   const [isOpen, setOpen] = useState(code !== "");
+  const isShown = isOpen || code !== "";
+  // The editor is half a megabyte, so it is fetched on demand. React's `lazy` would show a spinner for 300 ms at least.
+  const editor = useQuery({
+    queryKey: ["editor"],
+    queryFn: async () => ({ Editor: (await import("./editor.tsx")).Editor }),
+    enabled: isShown,
+    staleTime: "static",
+  });
   function startWith(transformation: string): void {
     draft.set({ transformation, transformation_env: "" });
     setOpen(transformation !== "");
@@ -34,12 +41,12 @@ export function TransformSection({ draft, connectionId }: { draft: Draft<Values>
       title="Transform"
       about="JavaScript that reshapes the headers and body before each attempt. It has no network, and one second."
     >
-      {isOpen || code !== "" ? (
+      {isShown ? (
         <>
           <div className="space-y-1">
-            <Suspense fallback={<Loading />}>
-              <Editor label="Transform code" code={code} onChange={change} />
-            </Suspense>
+            <Loaded query={editor}>
+              {({ Editor }) => <Editor label="Transform code" code={code} onChange={change} />}
+            </Loaded>
             <GroupProblem name="transformation" />
           </div>
           <TextArea

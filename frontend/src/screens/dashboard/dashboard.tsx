@@ -6,17 +6,20 @@ import type { Overview } from "../../api/types.ts";
 import { ButtonLink } from "../../ui/links.tsx";
 import { Page } from "../../ui/page.tsx";
 import { Section } from "../../ui/section.tsx";
-import { Empty, Loaded } from "../../ui/states.tsx";
+import { Empty, Loaded, Preloaded } from "../../ui/states.tsx";
 import { useWorkspace } from "../../workspace/workspace.ts";
 import { RecentEvents } from "../events/event-table.tsx";
 import { Headlines } from "../metrics/headlines.tsx";
 import { RefusedNotice } from "../quarantine/refused-notice.tsx";
 import { Health } from "./health.tsx";
 
+const HOUR_MS = 3_600_000;
+
 export function Dashboard(): ReactNode {
   const { canEdit, isAdmin } = useWorkspace();
   const query = useRead("/overview", { every: 30_000 });
-  const actions = query.data?.overview.sources && (
+  const overview = query.data?.overview;
+  const actions = overview?.sources && (
     <>
       {isAdmin && (
         <ButtonLink to="/alerts">
@@ -34,9 +37,12 @@ export function Dashboard(): ReactNode {
   );
   return (
     <Page title="Dashboard" actions={actions}>
-      <Loaded query={query}>
-        {({ overview }) => (overview.sources ? <Traffic overview={overview} /> : <Welcome />)}
-      </Loaded>
+      <Loaded query={query}>{(reply) => !reply.overview.sources && <Welcome />}</Loaded>
+      {overview?.sources !== false && (
+        <Preloaded query={query}>
+          <Traffic overview={overview} />
+        </Preloaded>
+      )}
     </Page>
   );
 }
@@ -61,16 +67,16 @@ function Welcome(): ReactNode {
   );
 }
 
-function Traffic({ overview }: { overview: Overview }): ReactNode {
+/** It is mounted before `overview` has been read, so that its own reads start at the same time. */
+function Traffic({ overview }: { overview?: Overview }): ReactNode {
   const metrics = useRead("/metrics", { query: { window: "24h", limit: "1" }, every: 15_000 });
-  const figures = metrics.data?.metrics;
+  // Where the metrics' window starts: it has 24 hours, of which the last is still filling.
+  const from = new Date((Math.floor(Date.now() / HOUR_MS) - 23) * HOUR_MS).toISOString();
   return (
     <>
       <div className="space-y-2 empty:hidden">
-        <Health overview={overview} metrics={figures} />
-        {figures && (
-          <RefusedNotice filters={{ from: figures.from }} title="Requests were refused in the last 24 hours" />
-        )}
+        {overview && <Health overview={overview} metrics={metrics.data?.metrics} />}
+        <RefusedNotice filters={{ from }} title="Requests were refused in the last 24 hours" />
       </div>
       <Section
         title="Last 24 hours"

@@ -22,8 +22,15 @@ import { FORMATS, KINDS, rateLimit } from "./labels.ts";
 import { takesHeaders } from "./target-values.ts";
 
 export function DestinationPage(): ReactNode {
+  const id = usePathId();
+  const query = useDestination(id);
   return (
-    <DetailPage title="Destination" back={["Destinations", "/destinations"]} query={useDestination(usePathId())}>
+    <DetailPage
+      title="Destination"
+      back={["Destinations", "/destinations"]}
+      query={query}
+      related={<ConnectionsOf end={{ destination_id: id }} canGrow={!query.data?.destination.listener} />}
+    >
       {({ destination }, frame) => (
         <Page
           {...frame}
@@ -51,7 +58,6 @@ export function DestinationPage(): ReactNode {
           )}
           <HoldNotice destination={destination} />
           <Settings destination={destination} />
-          <ConnectionsOf end={{ destination_id: destination.id }} canGrow={!destination.listener} />
         </Page>
       )}
     </DetailPage>

@@ -6,7 +6,7 @@ import { Badge } from "../../ui/badge.tsx";
 import { ButtonLink } from "../../ui/links.tsx";
 import { ManagedBadge } from "../../ui/managed.tsx";
 import { Page } from "../../ui/page.tsx";
-import { RecordList } from "../../ui/record-list.tsx";
+import { RecordList } from "../../ui/searched-list.tsx";
 import { Empty } from "../../ui/states.tsx";
 import { byId, Table } from "../../ui/table.tsx";
 import { useWorkspace } from "../../workspace/workspace.ts";

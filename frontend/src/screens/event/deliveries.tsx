@@ -1,3 +1,4 @@
+import type { UseQueryResult } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { Unplug } from "lucide-react";
 import type { ReactNode } from "react";
@@ -12,13 +13,20 @@ import { Empty, Failure, Loaded, Loading } from "../../ui/states.tsx";
 import { useWorkspace } from "../../workspace/workspace.ts";
 import { type Absence, absences } from "./absences.ts";
 import { AbsenceCard, DeliveryCard } from "./delivery.tsx";
-import { useAttempts } from "./reads.ts";
+
+/** Before "Show more" is pressed. Those in trouble come first. */
+const MAX_FIRST_CARDS = 20;
 
 /** What became of the event on each connection of its source. */
-export function Deliveries({ event }: { event: EventDetail }): ReactNode {
+export function Deliveries({
+  event,
+  attempts,
+}: {
+  event: EventDetail;
+  attempts: UseQueryResult<Attempt[]>;
+}): ReactNode {
   const connections = usePages<Connection>("connections", { source_id: event.source_id }, { size: 100, every: 30_000 });
   const { items, error, isSearching } = connections;
-  const attempts = useAttempts(event);
   return (
     <div className="space-y-3">
       {event.duplicate_of && (
@@ -72,7 +80,7 @@ function Cards({ event, connections, attempts }: CardsProps): ReactNode {
       label="Find a destination or tenant"
       items={rows}
       // A source can have thousands of other tenants' connections, which would bury the rest of the page.
-      first={Math.max(5, event.deliveries.length, connections.filter(isOwn).length)}
+      first={Math.min(Math.max(5, event.deliveries.length, connections.filter(isOwn).length), MAX_FIRST_CARDS)}
       textOf={(row) => searchText(row, known.get(row.connectionId))}
     >
       {(shown) =>

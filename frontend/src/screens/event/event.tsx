@@ -16,11 +16,12 @@ import { useEvent } from "./reads.ts";
 
 export function EventPage(): ReactNode {
   const search = useFilters([...EVENT_FILTERS, ...DELIVERY_FILTERS]).values;
+  const { query, attempts } = useEvent(usePathId());
   return (
     <DetailPage
       title="Event"
       back={search.outcome ? ["Deliveries", "/deliveries", search] : ["Events", "/events", search]}
-      query={useEvent(usePathId())}
+      query={query}
     >
       {({ event }, frame) => (
         <Page
@@ -44,7 +45,7 @@ export function EventPage(): ReactNode {
             <Section title="Deliveries">
               <div className="space-y-3">
                 <BatchNotice event={event} />
-                {event.status !== "split" && <Deliveries event={event} />}
+                {event.status !== "split" && <Deliveries event={event} attempts={attempts} />}
               </div>
             </Section>
             <RequestView request={event} />

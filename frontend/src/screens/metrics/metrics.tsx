@@ -1,31 +1,32 @@
 import { useNavigate, useSearch } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useRead } from "../../api/reads.ts";
+import { connectionName } from "../../text/names.ts";
+import { WINDOWS } from "../../ui/bar-chart.tsx";
 import { Segments } from "../../ui/choices.tsx";
 import { Page } from "../../ui/page.tsx";
+import { Searchable } from "../../ui/searchable.tsx";
 import { Section } from "../../ui/section.tsx";
 import { Loaded } from "../../ui/states.tsx";
-import { Chart, type Series } from "./chart.tsx";
+import { Chart, type Figures } from "./chart.tsx";
 import { Headlines } from "./headlines.tsx";
 import { ByConnection, Latency } from "./tables.tsx";
 
-const WINDOWS = [
-  ["24h", "24 hours"],
-  ["7d", "7 days"],
-  ["30d", "30 days"],
-] as const;
 const SORTS = [
   ["failures", "Failures"],
   ["volume", "Volume"],
   ["success_rate", "Success rate"],
 ] as const;
 
-const RECEIVED: Series[] = [["events_received", "Received", "#6f6cf0"]];
-const OUTCOMES: Series[] = [
-  ["delivered", "Delivered", "#2fb380"],
-  ["failed", "Failed", "#e5484d"],
-  ["pending", "Pending", "#9aa3b5"],
+const RECEIVED: Figures = [["events_received", "Received", "bg-[#6f6cf0]"]];
+const OUTCOMES: Figures = [
+  ["delivered", "Delivered", "bg-[#2fb380]"],
+  ["failed", "Failed", "bg-[#e5484d]"],
+  ["pending", "Pending", "bg-[#9aa3b5]"],
 ];
+
+/** Of each table, which lists the worst first, so that the second is not buried under a hundred rows. */
+const FIRST_ROWS = 20;
 
 export function MetricsPage(): ReactNode {
   const { window = "24h", sort = "failures" } = useSearch({ strict: false });
@@ -56,11 +57,25 @@ export function MetricsPage(): ReactNode {
               title="By connection"
               actions={<Segments label="Sort by" options={SORTS} value={sort} onChange={(sort) => choose({ sort })} />}
             >
-              <ByConnection metrics={metrics} />
+              <Searchable
+                label="Find a connection"
+                items={metrics.connections}
+                first={FIRST_ROWS}
+                textOf={connectionName}
+              >
+                {(rows) => <ByConnection metrics={metrics} rows={rows} />}
+              </Searchable>
             </Section>
             {metrics.destinations.length > 0 && (
               <Section title="Latency by destination">
-                <Latency metrics={metrics} />
+                <Searchable
+                  label="Find a destination"
+                  items={metrics.destinations}
+                  first={FIRST_ROWS}
+                  textOf={({ name }) => name ?? ""}
+                >
+                  {(rows) => <Latency metrics={metrics} rows={rows} />}
+                </Searchable>
               </Section>
             )}
             {metrics.truncated && (

@@ -12,8 +12,8 @@ import { type Figure, listOf } from "./drill-down.ts";
 type ConnectionRow = Metrics["connections"][number];
 type DestinationRow = Metrics["destinations"][number];
 
-export function ByConnection({ metrics }: { metrics: Metrics }): ReactNode {
-  if (metrics.connections.length === 0) return <Empty icon={ChartColumn} title="No deliveries in this window" />;
+export function ByConnection({ metrics, rows }: { metrics: Metrics; rows: ConnectionRow[] }): ReactNode {
+  if (rows.length === 0) return <Empty icon={ChartColumn} title="No deliveries in this window" />;
   const counted = (header: string, figure: Exclude<Figure, "events_received">): Column<ConnectionRow> => ({
     header,
     isNumber: true,
@@ -33,7 +33,7 @@ export function ByConnection({ metrics }: { metrics: Metrics }): ReactNode {
   return (
     <Table
       label="Deliveries by connection"
-      rows={metrics.connections}
+      rows={rows}
       rowKey={(row) => row.connection_id}
       columns={[
         {
@@ -66,7 +66,7 @@ export function ByConnection({ metrics }: { metrics: Metrics }): ReactNode {
   );
 }
 
-export function Latency({ metrics }: { metrics: Metrics }): ReactNode {
+export function Latency({ metrics, rows }: { metrics: Metrics; rows: DestinationRow[] }): ReactNode {
   const measured = (header: string, textOf: (row: DestinationRow) => string): Column<DestinationRow> => ({
     header,
     isNumber: true,
@@ -81,7 +81,7 @@ export function Latency({ metrics }: { metrics: Metrics }): ReactNode {
   return (
     <Table
       label="Latency by destination"
-      rows={metrics.destinations}
+      rows={rows}
       rowKey={(row) => row.destination_id}
       columns={[
         {

@@ -66,8 +66,9 @@ export function Watch({ source, provider }: { source: Source; provider?: Provide
 }
 
 function Arrival({ id }: { id: string }): ReactNode {
+  const { query, attempts } = useEvent(id);
   return (
-    <Loaded query={useEvent(id)}>
+    <Loaded query={query}>
       {({ event }) => (
         <div className="space-y-3">
           <Notice
@@ -79,7 +80,7 @@ function Arrival({ id }: { id: string }): ReactNode {
               {eventTitle(event)}
             </Link>
           </Notice>
-          <Deliveries event={event} />
+          <Deliveries event={event} attempts={attempts} />
         </div>
       )}
     </Loaded>

@@ -6,7 +6,6 @@ import { useApi } from "../../api/context.ts";
 import { type Draft, useDraft } from "../../api/draft.ts";
 import { useEdit, useFresh } from "../../api/edit.ts";
 import { fieldError } from "../../api/errors.ts";
-import { useList } from "../../api/reads.ts";
 import { type Path, path } from "../../api/routes.ts";
 import type { EventType, Source } from "../../api/types.ts";
 import { EventTypeList } from "../../request/event-types.tsx";
@@ -16,8 +15,8 @@ import { ConfirmButton, DialogButton } from "../../ui/action-button.tsx";
 import { Input, TextArea } from "../../ui/fields.tsx";
 import { FormDialog, LoadedDialog } from "../../ui/form-dialog.tsx";
 import { EditWarning } from "../../ui/managed.tsx";
+import { SearchedList } from "../../ui/searched-list.tsx";
 import { Section } from "../../ui/section.tsx";
-import { Loaded } from "../../ui/states.tsx";
 import { useWorkspace } from "../../workspace/workspace.ts";
 
 type Values = Record<"name" | "description" | "example" | "schema", string>;
@@ -65,9 +64,15 @@ export function Catalogue({ source }: { source: Source }): ReactNode {
         )
       }
     >
-      <Loaded query={useList(path("/sources/{id}/event_types", source.id))}>
-        {(types) => <EventTypeList types={types} first={10} actions={canEdit ? actions : undefined} />}
-      </Loaded>
+      <SearchedList<EventType>
+        name="event_types"
+        route={path("/sources/{id}/event_types", source.id)}
+        label="Find an event type"
+        size={10}
+        empty={null}
+      >
+        {(types) => <EventTypeList types={types} actions={canEdit ? actions : undefined} />}
+      </SearchedList>
     </Section>
   );
 }

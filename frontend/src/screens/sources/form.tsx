@@ -24,16 +24,18 @@ const KINDS = [
 ] as const;
 
 export function NewSource(): ReactNode {
-  return <NewRecordPage kind="source">{(subject) => <WithProviders subject={subject} />}</NewRecordPage>;
+  return <NewRecordPage kind="source">{useSourceForm()}</NewRecordPage>;
 }
 
 export function EditSource(): ReactNode {
-  return <EditRecordPage kind="source">{(subject) => <WithProviders subject={subject} />}</EditRecordPage>;
+  return <EditRecordPage kind="source">{useSourceForm()}</EditRecordPage>;
 }
 
-function WithProviders({ subject }: { subject: Subject<"source"> }): ReactNode {
-  return (
-    <Loaded query={useProviders()}>{(providers) => <SourceForm subject={subject} providers={providers} />}</Loaded>
+/** Gives the function that draws the form, so that the presets are read at the same time as the source. */
+function useSourceForm(): (subject: Subject<"source">) => ReactNode {
+  const query = useProviders();
+  return (subject) => (
+    <Loaded query={query}>{(providers) => <SourceForm subject={subject} providers={providers} />}</Loaded>
   );
 }
 

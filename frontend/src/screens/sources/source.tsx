@@ -24,8 +24,23 @@ import { SecretNotice, Sender, VerificationBadge } from "./status.tsx";
 
 export function SourcePage(): ReactNode {
   const { canEdit } = useWorkspace();
+  const id = usePathId();
+  const query = useSource(id);
+  // Starts the read of the presets now, though only the parts below use them.
+  useProviders();
+  const continueSetup = canEdit && !query.data?.source.event_types && (
+    <ButtonLink to="/setup" search={{ source_id: id }}>
+      Continue the guided setup
+    </ButtonLink>
+  );
+  const related = (
+    <>
+      <ConnectionsOf end={{ source_id: id }} whenNone={continueSetup} />
+      <RecentEvents filters={{ source_id: id }} />
+    </>
+  );
   return (
-    <DetailPage title="Source" back={["Sources", "/sources"]} query={useSource(usePathId())}>
+    <DetailPage title="Source" back={["Sources", "/sources"]} query={query} related={related}>
       {({ source }, frame) => (
         <Page
           {...frame}
@@ -63,18 +78,6 @@ export function SourcePage(): ReactNode {
           <RefusedNotice filters={{ source_id: source.id }} title="This source has requests in quarantine" />
           {source.event_types ? <Publishing source={source} /> : <Receiving source={source} />}
           {source.event_types && <Catalogue source={source} />}
-          <ConnectionsOf
-            end={{ source_id: source.id }}
-            whenNone={
-              canEdit &&
-              !source.event_types && (
-                <ButtonLink to="/setup" search={{ source_id: source.id }}>
-                  Continue the guided setup
-                </ButtonLink>
-              )
-            }
-          />
-          <RecentEvents filters={{ source_id: source.id }} />
         </Page>
       )}
     </DetailPage>

@@ -1,13 +1,14 @@
 import { Link } from "@tanstack/react-router";
 import { Inbox, Plus } from "lucide-react";
 import type { ReactNode } from "react";
+import { useProviders } from "../../api/reads.ts";
 import type { Source } from "../../api/types.ts";
 import { duration } from "../../text/units.ts";
 import { CopyButton } from "../../ui/copy.tsx";
 import { ButtonLink } from "../../ui/links.tsx";
 import { ManagedBadge } from "../../ui/managed.tsx";
 import { Page } from "../../ui/page.tsx";
-import { RecordList } from "../../ui/record-list.tsx";
+import { RecordList } from "../../ui/searched-list.tsx";
 import { Empty } from "../../ui/states.tsx";
 import { byId, Table } from "../../ui/table.tsx";
 import { useWorkspace } from "../../workspace/workspace.ts";
@@ -15,6 +16,8 @@ import { Sender, VerificationBadge } from "./status.tsx";
 
 export function Sources(): ReactNode {
   const { canEdit } = useWorkspace();
+  // Starts the read of the presets now, though only the rows use them.
+  useProviders();
   return (
     <Page
       title="Sources"

@@ -28,8 +28,21 @@ import { OpenPortalButton } from "./open-portal.tsx";
 export function TenantPage(): ReactNode {
   const { api, canEdit } = useWorkspace();
   const route = path("/tenants/{id}", usePathId());
+  // The portal's own views, which read below a tenant's route.
+  const related = (
+    <ApiContext value={new Api({ ...api.scope, base: route })}>
+      <TenantEndpoints />
+      <Totals />
+      <Events />
+    </ApiContext>
+  );
   return (
-    <DetailPage title="Tenant" back={["Tenants", "/tenants"]} query={useRead(route, { every: 30_000 })}>
+    <DetailPage
+      title="Tenant"
+      back={["Tenants", "/tenants"]}
+      query={useRead(route, { every: 30_000 })}
+      related={related}
+    >
       {({ tenant }, frame) => (
         <Page
           {...frame}
@@ -51,12 +64,6 @@ export function TenantPage(): ReactNode {
               <Time at={tenant.created_at} format="date" />
             </Fact>
           </Facts>
-          {/* The portal's own views, which read below a tenant's route. */}
-          <ApiContext value={new Api({ ...api.scope, base: route })}>
-            <TenantEndpoints />
-            <Totals />
-            <Events />
-          </ApiContext>
         </Page>
       )}
     </DetailPage>
