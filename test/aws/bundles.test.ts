@@ -32,6 +32,8 @@ test("delivers, transforms, schedules and alerts on what cdk synth produced, wit
     respond: () => 503,
   });
   expect(source.url).toBe(`${stack.outputs.IngestUrl}/ingest/${source.token}`);
+  // The other bundles leave out these two parts of a preset.
+  expect((await api.all("/providers"))[0]).toMatchObject({ example_type: "AUTHORISATION", notes: { length: 2 } });
 
   // Large enough to go through S3.
   const body = `{"id":1152921506151679042,"data":"${randomBytes(30_000).toString("base64")}"}`;

@@ -20,6 +20,10 @@ test("a provider is found by any of its names, and the picker says where its sec
     expect.stringMatching(/^Another sender/),
     "Lemon Squeezy",
   ]);
+  await field("Find a provider").fill("plaid");
+  await field("Provider").selectOption("plaid");
+  await see("Its signature names no customer");
+  await inspect(tab, "provider-notes");
 });
 
 test("the quarantine page names the setting behind a mismatch, which the form then changes", async () => {
