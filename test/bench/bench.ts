@@ -34,6 +34,7 @@ const FULL = {
   rules: { rounds: 9 },
   bodies: { rounds: 7 },
   features: {},
+  screens: { scales: [0.1, 1, 10] },
 };
 
 const isPast = (seconds: number) => () => performance.now() > seconds * 1000;
@@ -55,6 +56,7 @@ const QUICK = {
   search: { events: 10_000, rounds: 10 },
   bodies: { rounds: 3 },
   features: { sizeCount: 2 },
+  screens: { scales: [1] },
 };
 
 const PARTS = {
@@ -76,6 +78,7 @@ const PARTS = {
   bodies: measureBodyView,
   // Loaded late, like the browser's driver below.
   features: async (sizes) => (await import("./features/features.ts")).measureFeatures({ ...sizes, pattern: features }),
+  screens: async (sizes) => (await import("./features/screens/screens.ts")).measureScreens(sizes),
 };
 
 async function measurePage(spells) {

@@ -11,9 +11,12 @@ export interface Timing {
   ms: number;
   /** What the same work took with none of our code. */
   needsMs: number;
-  /** The AWS calls that followed one another. */
+  /** The calls that followed one another: to AWS, or for a screen, to the API. */
   roundTrips?: number;
   readUnits?: number;
+  /** All of a screen's API calls, and the size of their replies. */
+  calls?: number;
+  kb?: number;
 }
 
 export const number = (value: number, digits = 0) =>
@@ -30,9 +33,21 @@ export function ranking(timings: Timing[]): string {
   const rows = features.map(({ all, worst }, index) => {
     const atEachSize = (name: keyof Timing) => (name in worst ? all.map((each) => number(each[name])).join(" / ") : "");
     const sizes = `${atEachSize("size")} ${worst.unit}`;
-    const figures = ["ms", "needsMs", "roundTrips", "readUnits"].map(atEachSize);
+    const figures = ["ms", "needsMs", "roundTrips", "readUnits", "calls", "kb"].map(atEachSize);
     return [index + 1, number(ratioOf(worst), 1), worst.via, worst.feature, sizes, ...figures];
   });
-  const head = ["Rank", "Ratio", "Through", "Feature", "Sizes", "Took, ms", "Needs, ms", "Round trips", "Read units"];
+  const head = [
+    "Rank",
+    "Ratio",
+    "Through",
+    "Feature",
+    "Sizes",
+    "Took, ms",
+    "Needs, ms",
+    "Round trips",
+    "Read units",
+    "API calls",
+    "KB",
+  ];
   return [head, head.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
 }
