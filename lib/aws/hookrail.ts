@@ -28,18 +28,26 @@ import { Site } from "./site.ts";
 import { Storage } from "./storage.ts";
 import { Targets } from "./targets.ts";
 
-/** The whole webhook gateway. The ids of its children name deployed resources, so they never change. */
+/**
+ * The whole webhook gateway. Changing its id, or moving it, gives it a new and empty table unless you adopt the old data
+ * with `existingTableName`. For the same reason, the ids of its children never change.
+ */
 export class Hookrail extends Construct {
-  /** Base of ingest URLs. */
+  /** The base of ingest URLs, which is also the output `IngestUrl`. */
   readonly ingestUrl: string;
-  /** The admin app, and the API under `/api/v1`. */
+  /** The admin app, and the API under `/api/v1`. It is also the output `AppUrl`. */
   readonly appUrl: string;
+  /** Holds configuration, events and deliveries. It outlives the stack, as do `bucket` and `key`. */
   readonly table: ITable;
+  /** Holds the bodies that are too large for the table. */
   readonly bucket: IBucket;
+  /** Encrypts the table's secrets. Never rotate it, and keep a copy: the table is unusable without it. */
   readonly key: ISecret;
+  /** Gets the alarms about Hookrail itself. */
   readonly alarmTopic: ITopic;
+  /** `ingest` receives webhooks, `api` is the REST API, `deliver` sends, and `jobs` does heavy and background work. */
   readonly functions: Record<"ingest" | "api" | "deliver" | "jobs", IFunction>;
-  /** With a `vpc`, what private destinations must admit. */
+  /** With a `vpc`: the group that requests come from, which private destinations must let through. */
   readonly securityGroup?: ISecurityGroup;
 
   readonly #targets: Targets;
@@ -107,22 +115,40 @@ export class Hookrail extends Construct {
   /**
    * Lets destinations deliver to a queue, topic, event bus, function, Kinesis stream or bucket, with no role or keys of
    * their own. Gives the `arn` to create the destination with.
+   *
+   * The grants are listed in a Secrets Manager secret ($0.40 a month), which exists only once there is one. A new grant
+   * takes up to a minute to reach the workers. One that is taken away fails its deliveries with `auth_failed` as quickly.
    */
   grantTarget(resource: TargetResource, options: GrantOptions = {}): string {
     return this.#targets.grant(resource, options);
   }
 
-  /** Declares a source in the first project. `key` is its identity: under another, it is a new source with a new URL. */
+  /**
+   * Declares a source in the project that the gateway started with. Each deployment applies what the app declares, and
+   * undoes edits that were made elsewhere. A source that you remove from the app answers 404.
+   *
+   * @param key Its identity: up to 100 letters, digits, `.`, `-` and `_`. Under another key it is a new source, with a
+   * new URL. A key that a configuration file or another stack manages is refused.
+   */
   addSource(key: string, props: SourceProps = {}): HookrailSource {
     return this.#configuration.addSource(key, props);
   }
 
-  /** Declares a destination in the first project, with a `url` or a `target`. */
+  /**
+   * Declares a destination, with a `url` or a `target`. If that changes, the destination is replaced: its connections
+   * and their backlog move to the new one, which gets a new signing secret unless you give one.
+   *
+   * @param key Its identity, as for `addSource`.
+   */
   addDestination(key: string, props: DestinationProps): HookrailDestination {
     return this.#configuration.addDestination(key, props);
   }
 
-  /** Declares a connection, which delivers the source's events to the destination. */
+  /**
+   * Declares a connection, which delivers the source's events to the destination. One that you remove from the app takes
+   * no new events, and is kept with both its ends until its deliveries have finished. A new `tenant` is refused,
+   * because it would cancel deliveries.
+   */
   connect(source: HookrailSource, destination: HookrailDestination, props: ConnectionProps = {}): void {
     this.#configuration.connect(source, destination, props);
   }

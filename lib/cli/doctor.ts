@@ -4,6 +4,7 @@ import type { BenchOptions } from "./checks/bench.ts";
 import type { Status } from "./checks/check.ts";
 import type { Result } from "./checks/examination.ts";
 import { CommandError } from "./errors.ts";
+import { paragraphs } from "./help.ts";
 import { interruption } from "./interruption.ts";
 import { command, projectOption, regionOption, stackOption } from "./options.ts";
 import { type Line, Output } from "./output.ts";
@@ -25,9 +26,21 @@ export function doctorCommand(): Command {
   ])
     .argument("[url]", "the stack's AppUrl (default: HOOKRAIL_URL, or else the local gateway)")
     .option("--slow", "also wait about 18 minutes for a retry through EventBridge Scheduler")
-    .addOption(stackOption("also check the AWS account's limits, with your AWS credentials"))
+    .addOption(stackOption("also check the Lambda quota and the SES sandbox, with your AWS credentials"))
     .addOption(regionOption())
     .addOption(projectOption())
+    .addHelpText(
+      "after",
+      paragraphs(
+        "Each check ends as pass, warn, fail or skipped, and only a fail changes the exit code. With --json it " +
+          'prints {"url", "ok", "checks": [{"name", "status", "detail", "advice"}]}.',
+        "It needs an editor's key in HOOKRAIL_API_KEY. It deletes the sources and destinations that it makes, " +
+          "also after Ctrl-C. Its events, about a hundred, stay and count in metrics, and one request is " +
+          "quarantined, which sends an alert. Use --project to keep them apart from real traffic.",
+        "--stack needs the AWS permissions cloudformation:DescribeStacks, lambda:GetFunctionConfiguration, " +
+          "lambda:GetAccountSettings and ses:GetAccount.",
+      ),
+    )
     .action(doctor);
 }
 

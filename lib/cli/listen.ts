@@ -2,6 +2,7 @@ import { hostname, userInfo } from "node:os";
 import type { Command } from "commander";
 import { Api, type ApiOptions } from "./api.ts";
 import { CommandError } from "./errors.ts";
+import { paragraphs, table } from "./help.ts";
 import { interruption } from "./interruption.ts";
 import { Display } from "./listener/display.ts";
 import { Forwarder } from "./listener/forwarder.ts";
@@ -22,13 +23,37 @@ export function listenCommand(): Command {
     "hookrail listen stripe 4000",
     "hookrail listen github localhost:4000/webhooks --name review-app --timeout 600",
   ])
-    .argument("<source>", "its name or id")
+    .argument("<source>", "its id, its key, or its name in any letter case")
     .argument("<local-url>", "where to send them: a URL, or only a port")
-    .option("--name <name>", "the listener, which owns the backlog (default: you at this machine)")
-    .option("--tenant <tenant>", "receive this tenant's events")
-    .option("--timeout <seconds>", "how long your server may take, for example at a breakpoint (default: 30)")
+    .option(
+      "--name <name>",
+      "the listener, for which events wait while it is stopped. Commands with the same name share the events. " +
+        "Set it in a container, whose host name changes (default: <user>@<machine>)",
+    )
+    .option("--tenant <tenant>", "receive the events that are published for this tenant")
+    .option(
+      "--timeout <seconds>",
+      "how long your server may take, up to 3600 (default: the timeout_seconds of the listener's destination, " +
+        "which starts at 30)",
+    )
     .addOption(urlOption())
     .addOption(projectOption())
+    .addHelpText(
+      "after",
+      table("With --json, each line has a kind:", {
+        listening: "name, source_id, connection_id, url",
+        result: "event_id, type, succeeded, response_status, duration_ms, error",
+        state: "subject (gateway, server or connection), state, message",
+      }),
+    )
+    .addHelpText(
+      "after",
+      paragraphs(
+        "It needs an editor's key in HOOKRAIL_API_KEY, and opens no port. While your server is down, events wait. " +
+          "A reply other than 2xx fails that delivery, and the next event is sent. A listener that has not run for " +
+          "7 days is removed, with the events that wait for it.",
+      ),
+    )
     .action(listen);
 }
 

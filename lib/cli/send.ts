@@ -4,6 +4,7 @@ import { type Command, Option } from "commander";
 import type { Source } from "../client/index.ts";
 import { Api, type ApiOptions, errorOf, exchange } from "./api.ts";
 import { CommandError } from "./errors.ts";
+import { paragraphs } from "./help.ts";
 import { command, projectOption, urlOption } from "./options.ts";
 import { excerpt, Output } from "./output.ts";
 import { typedUrl } from "./urls.ts";
@@ -24,13 +25,26 @@ export function sendCommand(): Command {
     "hookrail send https://hooks.example.com/ingest/<token> --provider github --secret s3cret",
     "jq . event.json | hookrail send payments --body -",
   ])
-    .argument("<source>", "its ingest URL, or its name or id")
-    .option("--provider <preset>", "whose webhook to imitate (default: the source's provider)")
-    .addOption(new Option("--secret <secret>", "the source's verification secret").env("HOOKRAIL_SECRET"))
+    .argument("<source>", "its name, key or id; or a URL, such as its ingest URL or your own server's")
+    .option("--provider <preset>", "whose webhook to imitate (default: the source's provider or HMAC settings)")
+    .addOption(
+      new Option(
+        "--secret <secret>",
+        "the source's verification secret, which the gateway never gives out; for a provider that signs with a " +
+          "key pair, the private key",
+      ).env("HOOKRAIL_SECRET"),
+    )
     .option("--type <type>", "the event type of the provider's example")
     .option("--body <file>", "send this file in place of the example; - reads standard input")
     .addOption(urlOption())
     .addOption(projectOption())
+    .addHelpText(
+      "after",
+      paragraphs(
+        "A source's name needs an editor's key in HOOKRAIL_API_KEY. A URL needs no key, and --provider says how " +
+          'to sign. With --json it prints {"status", "event_id"}.',
+      ),
+    )
     .action(send);
 }
 

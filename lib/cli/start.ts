@@ -1,20 +1,33 @@
 import { once } from "node:events";
 import type { Command } from "commander";
 import type { Host } from "../local/host.ts";
+import { paragraphs, table } from "./help.ts";
 import { interruption } from "./interruption.ts";
 import { command } from "./options.ts";
 import { Output } from "./output.ts";
 
-const VARIABLES = `
-Variables:
-  PORT, HOST            where it listens (default: 3000, 127.0.0.1)
-  HOOKRAIL_DATA_DIR     where it keeps everything (default: .hookrail)
-  HOOKRAIL_API_KEY      a key to register (default: one is made and shown once)
-  HOOKRAIL_PUBLIC_URL   the address that others reach it at, such as a tunnel's
-  HOOKRAIL_ALLOW_CIDRS  private ranges that deliveries may reach (default: loopback)
-  HOOKRAIL_TENANT_ALLOW_CIDRS
-                        the same for tenants' endpoints (default: none)
-  HOOKRAIL_LOG_LEVEL    info or warn (default: info)`;
+const VARIABLES = table("Variables:", {
+  PORT: "the port to listen on; 0 takes a free one (default: 3000)",
+  HOST: "the address to listen on (default: 127.0.0.1)",
+  HOOKRAIL_DATA_DIR: "the folder that holds all state; one gateway at a time can use it (default: .hookrail)",
+  HOOKRAIL_API_KEY:
+    "a key to register for the first organisation; it is never printed (default: the first start makes one, " +
+    "and shows it once)",
+  HOOKRAIL_PUBLIC_URL: "the base of ingest URLs and links; set it behind a tunnel (default: the local address)",
+  HOOKRAIL_ALLOW_CIDRS:
+    "private ranges that deliveries may reach, with commas between; empty means none (default: loopback)",
+  HOOKRAIL_TENANT_ALLOW_CIDRS:
+    "the same for tenants' endpoints, to which the ranges above do not apply (default: none)",
+  HOOKRAIL_LOG_LEVEL: "info, or warn to leave out the line for each request and attempt (default: info)",
+  HOOKRAIL_OWNER_EMAIL: "the first owner's address; the first GitHub account to sign in with it becomes that owner",
+  HOOKRAIL_MAIL_FROM:
+    "the sender of mail, which is written to mail/ in the data folder; empty means no mail (default: " +
+    "hookrail@localhost)",
+  HOOKRAIL_GITHUB_CLIENT_ID: "the id of an OAuth app, which turns on GitHub sign-in",
+  HOOKRAIL_GITHUB_CLIENT_SECRET: "that app's secret",
+  HOOKRAIL_GITHUB_URL: "for GitHub Enterprise (default: https://github.com)",
+  HOOKRAIL_GITHUB_API_URL: "for GitHub Enterprise (default: https://api.github.com)",
+});
 
 export function startCommand(): Command {
   return command("start", "Run the gateway on this machine. It needs no AWS account.", [
@@ -22,6 +35,14 @@ export function startCommand(): Command {
     "PORT=8080 HOOKRAIL_DATA_DIR=~/webhooks hookrail start",
   ])
     .addHelpText("after", VARIABLES)
+    .addHelpText(
+      "after",
+      paragraphs(
+        "It prints its address and a sign-in link, and then logs lines of JSON. With --json the first part is " +
+          '{"url", "data_dir", "login_url", "api_key"}, where api_key is null unless this start made one.',
+        "Ctrl-C gives open work three seconds. Whatever is cut off resumes after the next start.",
+      ),
+    )
     .action(start);
 }
 

@@ -1,6 +1,8 @@
 import type { Command } from "commander";
 import type { ApiOptions } from "../api.ts";
+import { paragraphs, table } from "../help.ts";
 import { command, projectOption, urlOption } from "../options.ts";
+import { placeholder } from "./placeholders.ts";
 
 export interface Options extends ApiOptions {
   json?: boolean;
@@ -15,6 +17,14 @@ export function exportCommand(): Command {
   ])
     .addOption(urlOption())
     .addOption(projectOption())
+    .addHelpText(
+      "after",
+      paragraphs(
+        "It needs an editor's key in HOOKRAIL_API_KEY, because it saves a key on each record that has none. Each " +
+          "secret is written as a placeholder for a variable. So is a URL with a login, a query, a chat format, or " +
+          "a path that is not plain words. Signing secrets are left out.",
+      ),
+    )
     .action(async (options: Options) => (await import("./export.ts")).exportProject(options));
 }
 
@@ -35,10 +45,33 @@ export function applyCommand(): Command {
 
 function takingFile(base: Command): Command {
   return base
-    .argument("<file>", "YAML or JSON; - reads standard input")
-    .option("--prune", "also delete this manager's records that the file no longer has")
-    .option("--manager <name>", "who manages the records; give each file of a project its own (default: configuration)")
-    .option("--take-over", "take the file's records from any other manager")
+    .argument("<file>", "YAML or JSON, in UTF-8; - reads standard input")
+    .option(
+      "--prune",
+      "also delete this manager's records that the file no longer has. One with unfinished deliveries takes no " +
+        "new events, and is kept for a later prune",
+    )
+    .option(
+      "--manager <name>",
+      "the name under which this file owns its records; give each file of a project its own (default: " +
+        "configuration)",
+    )
+    .option("--take-over", "also change records that another file or a CDK stack manages, and manage them from now on")
     .addOption(urlOption())
-    .addOption(projectOption());
+    .addOption(projectOption())
+    .addHelpText(
+      "after",
+      table("Placeholders in the file's values:", {
+        [placeholder("NAME")]: "that variable; unset or empty is an error",
+        [placeholder("path", "file")]: "that file's text; the path is relative to the configuration file",
+        [`$${placeholder("NAME")}`]: `the text ${placeholder("NAME")} itself`,
+      }),
+    )
+    .addHelpText(
+      "after",
+      paragraphs(
+        "It needs an editor's key in HOOKRAIL_API_KEY. A file with any error changes nothing. An apply that is " +
+          "cut off is finished by the next.",
+      ),
+    );
 }

@@ -15,8 +15,8 @@ function patternFor(text: string): RegExp {
   return text.includes("`") ? PLACEHOLDER : WITH_LOOKALIKES;
 }
 
-export function placeholder(variable: string): string {
-  return `\${env:${variable}}`;
+export function placeholder(name: string, kind: "env" | "file" = "env"): string {
+  return `\${${kind}:${name}}`;
 }
 
 export function escaped(text: string): string {

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { type BulkReply, type DryRunReply, type Job, JobError } from "../../client/index.ts";
 import { CommandError } from "../errors.ts";
+import { paragraphs } from "../help.ts";
 import { type EventsOptions, filteredCommand, hasFilter, PATIENT, type Search, startSearch } from "./filters.ts";
 import { counted } from "./progress.ts";
 
@@ -22,16 +23,23 @@ export function replayCommand(): Command {
     "hookrail events replay --connection billing --type 'invoice.*' --from 2027-01-31",
     "hookrail events replay evt_01JGZ3Q8M5T7W9XB2C4D6E8F0H --connection billing",
   ])
-    .requiredOption("--connection <name or id>", "where to send them")
+    .requiredOption("--connection <name or id>", "the connection to send them through: its name, key or id")
     .action(replay);
 }
 
 function bulkCommand(name: string, description: string, examples: string[]): Command {
   return filteredCommand(name, description, examples)
     .argument("[id]", "only this event")
-    .option("--all", "take every event, which is refused otherwise")
+    .option("--all", "take every event; without it, an id or a filter is required")
     .option("--dry-run", "count what it would send, and send nothing")
-    .option("--no-wait", "print the job without waiting for its end");
+    .option("--no-wait", "print the job without waiting for its end")
+    .addHelpText(
+      "after",
+      paragraphs(
+        "It needs an editor's key in HOOKRAIL_API_KEY. It starts a job and waits for it; the job goes on after " +
+          "Ctrl-C. With --json it prints the job. It waits half a minute for a gateway that is away.",
+      ),
+    );
 }
 
 async function retry(id: string | undefined, options: Options): Promise<void> {

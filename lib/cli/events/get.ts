@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
 import { CommandError } from "../errors.ts";
+import { paragraphs } from "../help.ts";
 import { detailOf } from "./display.ts";
 import { type EventsOptions, filteredCommand, hasFilter, type Search, startSearch } from "./filters.ts";
 import { matches } from "./list.ts";
@@ -11,6 +12,7 @@ export function getCommand(): Command {
   ])
     .argument("[id]", "the event (default: the newest that matches the filters)")
     .addOption(new Option("--body", "write only the body's exact bytes").conflicts("json"))
+    .addHelpText("after", paragraphs("With --json it prints the event as the API gives it, with its attempts."))
     .action(get);
 }
 

@@ -13,7 +13,7 @@ export function listCommand(): Command {
     "hookrail events list --source stripe --status failed",
     `hookrail events list --rule '{"body": {"amount": {"$gt": 1000}}}' --limit 500 --json`,
   ])
-    .option("--limit <count>", "the most to list", "50")
+    .option("--limit <count>", "how many to list at most", "50")
     .action(list);
 }
 

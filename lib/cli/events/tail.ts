@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { SECOND } from "../../../functions/core/platform/clock.ts";
 import { pause } from "../../client/transport.ts";
 import { explain } from "../errors.ts";
+import { paragraphs } from "../help.ts";
 import { interruption } from "../interruption.ts";
 import { rowOf } from "./display.ts";
 import { type EventsOptions, filteredCommand, type Search, startSearch } from "./filters.ts";
@@ -11,7 +12,16 @@ export function tailCommand(): Command {
   return filteredCommand("tail", "Print events as they come, each once. With --from, it starts at that time.", [
     "hookrail events tail --source stripe",
     "hookrail events tail --status failed --json | jq .id",
-  ]).action(tail);
+  ])
+    .addHelpText(
+      "after",
+      paragraphs(
+        "Under a filter such as --status failed, an event is printed when it comes to match. If the gateway goes " +
+          "away, the command waits for it and catches up. An event that was slow to be stored can come 30 seconds " +
+          "late, and out of order.",
+      ),
+    )
+    .action(tail);
 }
 
 async function tail(options: EventsOptions): Promise<void> {
