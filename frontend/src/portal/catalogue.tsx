@@ -1,7 +1,7 @@
-import { BookOpen } from "lucide-react";
 import type { ReactNode } from "react";
 import type { EventType } from "../api/types.ts";
 import { EventTypeList } from "../request/event-types.tsx";
+import { BookOpen } from "../ui/icons.ts";
 import { SearchedList } from "../ui/searched-list.tsx";
 import { Section } from "../ui/section.tsx";
 import { Empty, Loaded } from "../ui/states.tsx";

@@ -1,7 +1,7 @@
-import { ChevronLeft } from "lucide-react";
 import { type ComponentProps, type ReactNode, useEffect, useRef, useState } from "react";
 import type { Tenant } from "../api/types.ts";
 import { Badge } from "../ui/badge.tsx";
+import { ChevronLeft } from "../ui/icons.ts";
 import { useCanEdit } from "./access.ts";
 import { BRAND, go, hrefOf, type Place, usePlace } from "./link.ts";
 

@@ -1,5 +1,4 @@
 import { useQuery } from "@tanstack/react-query";
-import { Clock } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
 import { toSegment } from "../../../functions/core/message/path-segment.ts";
 import { SESSION_KEY } from "../api/cache.ts";
@@ -8,6 +7,7 @@ import { ApiContext } from "../api/context.ts";
 import { type ApiError, hasStatus } from "../api/errors.ts";
 import { pollingWait } from "../api/polling.ts";
 import { path, tenantPath } from "../api/routes.ts";
+import { Clock } from "../ui/icons.ts";
 import { Failure, Loading } from "../ui/states.tsx";
 import { CanWrite } from "./access.ts";
 import { CataloguePage } from "./catalogue.tsx";

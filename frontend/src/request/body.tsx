@@ -1,4 +1,3 @@
-import { Download } from "lucide-react";
 import { type ReactNode, useMemo, useState } from "react";
 import { REDACTED } from "../../../functions/core/message/headers.ts";
 import type { BodyView } from "../api/types.ts";
@@ -8,6 +7,7 @@ import { Button } from "../ui/button.tsx";
 import { Segments } from "../ui/choices.tsx";
 import { Caption, Code } from "../ui/code.tsx";
 import { CopyButton } from "../ui/copy.tsx";
+import { Download } from "../ui/icons.ts";
 import { Notice } from "../ui/notice.tsx";
 import { useWorkspace } from "../workspace/workspace.ts";
 import { Formatted } from "./formatted.tsx";

@@ -1,4 +1,3 @@
-import { Terminal } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useRecord } from "../api/records.ts";
 import { curlCommand } from "../text/curl.ts";
@@ -8,6 +7,7 @@ import { Code } from "../ui/code.tsx";
 import { CopyButton } from "../ui/copy.tsx";
 import { Dialog, DialogEnd } from "../ui/dialog.tsx";
 import { Input } from "../ui/fields.tsx";
+import { Terminal } from "../ui/icons.ts";
 import { useIsHidden } from "./body.tsx";
 import { type StoredRequest, target } from "./request.tsx";
 

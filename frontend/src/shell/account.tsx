@@ -1,7 +1,7 @@
-import { LogOut, Monitor, Moon, Sun } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { ActionButton } from "../ui/action-button.tsx";
 import { Button } from "../ui/button.tsx";
+import { LogOut, Monitor, Moon, Sun } from "../ui/icons.ts";
 import { signOut } from "../workspace/session.ts";
 import { useWorkspace } from "../workspace/workspace.ts";
 import { savedTheme, setTheme } from "./theme.ts";

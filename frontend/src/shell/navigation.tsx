@@ -1,4 +1,5 @@
 import { Link, type LinkProps } from "@tanstack/react-router";
+import type { ReactNode } from "react";
 import {
   Activity,
   Archive,
@@ -18,8 +19,7 @@ import {
   ShieldAlert,
   Users,
   Workflow,
-} from "lucide-react";
-import type { ReactNode } from "react";
+} from "../ui/icons.ts";
 import { useWorkspace } from "../workspace/workspace.ts";
 
 type Entry = [label: string, to: LinkProps["to"], icon: LucideIcon];

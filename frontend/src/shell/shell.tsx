@@ -1,7 +1,7 @@
 import { Outlet, useLocation } from "@tanstack/react-router";
-import { Menu, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Button } from "../ui/button.tsx";
+import { Menu, X } from "../ui/icons.ts";
 import { Logo } from "../ui/standalone-page.tsx";
 import { useWorkspace } from "../workspace/workspace.ts";
 import { Account } from "./account.tsx";

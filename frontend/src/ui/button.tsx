@@ -1,5 +1,5 @@
-import { LoaderCircle } from "lucide-react";
 import type { ComponentProps, ReactNode } from "react";
+import { LoaderCircle } from "./icons.ts";
 
 const KINDS = {
   plain: "border border-edge bg-surface px-3 shadow-xs hover:bg-sunken",

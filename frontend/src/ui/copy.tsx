@@ -1,6 +1,6 @@
-import { Check, Copy, Eye, EyeOff } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Button, type ButtonProps } from "./button.tsx";
+import { Check, Copy, Eye, EyeOff } from "./icons.ts";
 import { toastFailure } from "./toast.tsx";
 
 /** A `text` that is slow to make can be a function, which is called only on a click. */

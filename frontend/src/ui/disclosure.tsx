@@ -1,5 +1,5 @@
-import { ChevronRight } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { ChevronRight } from "./icons.ts";
 
 /** A row that opens. What it holds is drawn only while it is open, because bodies can be large. */
 export function Disclosure({

@@ -1,8 +1,8 @@
-import { LoaderCircle, RefreshCw } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Pages } from "../api/pages.ts";
 import { Badge } from "./badge.tsx";
 import { Button } from "./button.tsx";
+import { LoaderCircle, RefreshCw } from "./icons.ts";
 import { Failure, Loading } from "./states.tsx";
 import { Time } from "./time.tsx";
 

@@ -1,7 +1,7 @@
-import { ChevronsUpDown } from "lucide-react";
 import { type ComponentProps, type ReactNode, useId } from "react";
 import type { ChangeProps } from "./field-notes.tsx";
 import { ChangedByOthers, useProblem } from "./field-notes.tsx";
+import { ChevronsUpDown } from "./icons.ts";
 
 interface Labelled extends ChangeProps {
   label: string;

@@ -1,9 +1,9 @@
 import { useNavigate, useSearch } from "@tanstack/react-router";
-import { CalendarDays } from "lucide-react";
 import { type ComponentProps, type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import type { EventFilters } from "../api/types.ts";
 import { timeForAddress, timeForField } from "../text/time-filter.ts";
 import { Input } from "./fields.tsx";
+import { CalendarDays } from "./icons.ts";
 import { Picker } from "./picker.tsx";
 
 /** Those of the lists of events, and of the audit log. */

@@ -1,6 +1,6 @@
-import { CircleAlert, CircleCheck, Info, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { TONES, type Tone } from "./badge.tsx";
+import { CircleAlert, CircleCheck, Info, TriangleAlert } from "./icons.ts";
 
 const ICONS = { neutral: Info, info: Info, good: CircleCheck, warn: TriangleAlert, bad: CircleAlert };
 

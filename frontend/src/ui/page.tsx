@@ -1,8 +1,8 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import { Link, type LinkProps } from "@tanstack/react-router";
-import { ChevronLeft } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
 import type { Query } from "../api/client.ts";
+import { ChevronLeft } from "./icons.ts";
 import { Failure, Loading, Preloaded } from "./states.tsx";
 
 interface PageProps {

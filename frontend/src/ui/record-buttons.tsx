@@ -1,9 +1,9 @@
 import { useNavigate } from "@tanstack/react-router";
-import { Pencil, Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { path } from "../api/routes.ts";
 import { useWorkspace } from "../workspace/workspace.ts";
 import { ConfirmButton } from "./action-button.tsx";
+import { Pencil, Trash2 } from "./icons.ts";
 import { ButtonLink } from "./links.tsx";
 
 interface RecordProps {

@@ -1,10 +1,10 @@
-import { Eye } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useApi } from "../api/context.ts";
 import { below, type Path } from "../api/routes.ts";
 import type { SecretReply } from "../api/types.ts";
 import { ActionButton } from "./action-button.tsx";
 import { Copyable } from "./copy.tsx";
+import { Eye } from "./icons.ts";
 
 interface SecretProps {
   route: Path<"/destinations/{id}/secret" | "/tenants/{id}/endpoints/{endpoint_id}/secret">;

@@ -1,9 +1,9 @@
 import type { UseQueryResult } from "@tanstack/react-query";
-import { LoaderCircle, type LucideIcon } from "lucide-react";
 import { type ReactNode, use } from "react";
 import { ApiContext } from "../api/context.ts";
 import { hasStatus, isTransient } from "../api/errors.ts";
 import { Button } from "./button.tsx";
+import { LoaderCircle, type LucideIcon } from "./icons.ts";
 import { Notice } from "./notice.tsx";
 
 export function Loading({ text = "Loading…" }: { text?: string }): ReactNode {

@@ -1,6 +1,6 @@
-import { CircleAlert, CircleCheck, X } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { Button } from "./button.tsx";
+import { CircleAlert, CircleCheck, X } from "./icons.ts";
 
 interface Toast {
   text: string;

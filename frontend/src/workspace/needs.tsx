@@ -1,6 +1,6 @@
 import { Outlet } from "@tanstack/react-router";
-import { FolderLock, Lock } from "lucide-react";
 import type { ReactNode } from "react";
+import { FolderLock, Lock } from "../ui/icons.ts";
 import { Page } from "../ui/page.tsx";
 import { Empty } from "../ui/states.tsx";
 import { useWorkspace } from "./workspace.ts";

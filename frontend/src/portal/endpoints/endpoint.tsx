@@ -1,4 +1,3 @@
-import { Pause, Pencil, Play, Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { useApi } from "../../api/context.ts";
 import { useRead } from "../../api/reads.ts";
@@ -7,6 +6,7 @@ import type { Endpoint } from "../../api/types.ts";
 import { ActionButton, ConfirmButton } from "../../ui/action-button.tsx";
 import { buttonStyle } from "../../ui/button.tsx";
 import { Fact, Facts } from "../../ui/facts.tsx";
+import { Pause, Pencil, Play, Trash2 } from "../../ui/icons.ts";
 import { Notice } from "../../ui/notice.tsx";
 import { Section } from "../../ui/section.tsx";
 import { Loaded, Preloaded } from "../../ui/states.tsx";

@@ -1,7 +1,7 @@
-import { ChevronRight, Plus, Webhook } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Endpoint } from "../../api/types.ts";
 import { buttonStyle } from "../../ui/button.tsx";
+import { ChevronRight, Plus, Webhook } from "../../ui/icons.ts";
 import { Empty, Loaded } from "../../ui/states.tsx";
 import { useCanEdit } from "../access.ts";
 import { PlaceLink, Screen } from "../frame.tsx";

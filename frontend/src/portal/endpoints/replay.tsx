@@ -1,4 +1,3 @@
-import { History } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { cache } from "../../api/cache.ts";
 import { useApi } from "../../api/context.ts";
@@ -14,6 +13,7 @@ import { ChoiceCards } from "../../ui/choices.tsx";
 import { Dialog, DialogEnd } from "../../ui/dialog.tsx";
 import { Input } from "../../ui/fields.tsx";
 import { FormDialog } from "../../ui/form-dialog.tsx";
+import { History } from "../../ui/icons.ts";
 import { Notice } from "../../ui/notice.tsx";
 import { Failure } from "../../ui/states.tsx";
 import { Time } from "../../ui/time.tsx";

@@ -1,4 +1,3 @@
-import { RefreshCw } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useDraft } from "../../api/draft.ts";
 import { tenantPath } from "../../api/routes.ts";
@@ -9,6 +8,7 @@ import { CopyButton } from "../../ui/copy.tsx";
 import { Disclosure } from "../../ui/disclosure.tsx";
 import { FormDialog } from "../../ui/form-dialog.tsx";
 import { GracePeriod } from "../../ui/grace-period.tsx";
+import { RefreshCw } from "../../ui/icons.ts";
 import { RevealableSecret } from "../../ui/signing-secret.tsx";
 import { SNIPPETS } from "./snippets.ts";
 

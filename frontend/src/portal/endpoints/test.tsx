@@ -1,4 +1,3 @@
-import { Send } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { matchesType } from "../../../../functions/core/message/type-pattern.ts";
 import { useApi } from "../../api/context.ts";
@@ -11,6 +10,7 @@ import { DialogButton } from "../../ui/action-button.tsx";
 import { Dialog, DialogEnd } from "../../ui/dialog.tsx";
 import { Select } from "../../ui/fields.tsx";
 import { FormDialog, LoadedDialog } from "../../ui/form-dialog.tsx";
+import { Send } from "../../ui/icons.ts";
 import { Notice } from "../../ui/notice.tsx";
 import { Loaded } from "../../ui/states.tsx";
 import { DeliveryCards } from "../events/delivery.tsx";

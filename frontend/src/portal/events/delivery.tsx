@@ -1,4 +1,3 @@
-import { RotateCw } from "lucide-react";
 import type { ReactNode } from "react";
 import { useApi } from "../../api/context.ts";
 import { tenantPath } from "../../api/routes.ts";
@@ -9,6 +8,7 @@ import { milliseconds } from "../../text/units.ts";
 import { ActionButton } from "../../ui/action-button.tsx";
 import { Badge } from "../../ui/badge.tsx";
 import { Disclosure } from "../../ui/disclosure.tsx";
+import { RotateCw } from "../../ui/icons.ts";
 import { Loaded } from "../../ui/states.tsx";
 import { Countdown, Time } from "../../ui/time.tsx";
 import { useCanEdit } from "../access.ts";

@@ -1,10 +1,10 @@
-import { Inbox } from "lucide-react";
 import type { ReactNode } from "react";
 import { useDraft } from "../../api/draft.ts";
 import { usePages } from "../../api/pages.ts";
 import type { TenantEvent } from "../../api/types.ts";
 import { FeedView } from "../../ui/feed-view.tsx";
 import { Select } from "../../ui/fields.tsx";
+import { Inbox } from "../../ui/icons.ts";
 import { Empty } from "../../ui/states.tsx";
 import { PlaceLink, Screen } from "../frame.tsx";
 import { useApplications } from "../reads.ts";

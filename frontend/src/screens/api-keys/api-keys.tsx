@@ -1,4 +1,3 @@
-import { KeyRound, Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useDraft } from "../../api/draft.ts";
 import { useList } from "../../api/reads.ts";
@@ -10,6 +9,7 @@ import { ConfirmButton, DialogButton } from "../../ui/action-button.tsx";
 import { Badge } from "../../ui/badge.tsx";
 import { Input, Select } from "../../ui/fields.tsx";
 import { FormDialog } from "../../ui/form-dialog.tsx";
+import { KeyRound, Plus } from "../../ui/icons.ts";
 import { Page } from "../../ui/page.tsx";
 import { ShownOnce, useCreateWithSecret } from "../../ui/shown-once.tsx";
 import { Empty, Loaded } from "../../ui/states.tsx";

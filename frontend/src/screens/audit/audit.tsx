@@ -1,4 +1,3 @@
-import { SearchX } from "lucide-react";
 import type { ReactNode } from "react";
 import { usePages } from "../../api/pages.ts";
 import type { AuditEvent } from "../../api/types.ts";
@@ -6,6 +5,7 @@ import { Button } from "../../ui/button.tsx";
 import { FeedView, Liveness } from "../../ui/feed-view.tsx";
 import { Select } from "../../ui/fields.tsx";
 import { type Filters, TextFilter, TimeFilter, useFilters } from "../../ui/filters.tsx";
+import { SearchX } from "../../ui/icons.ts";
 import { Page } from "../../ui/page.tsx";
 import { Empty } from "../../ui/states.tsx";
 import { useWorkspace } from "../../workspace/workspace.ts";

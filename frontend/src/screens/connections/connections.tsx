@@ -1,7 +1,7 @@
 import { useSearch } from "@tanstack/react-router";
-import { Plus, Workflow } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Query } from "../../api/client.ts";
+import { Plus, Workflow } from "../../ui/icons.ts";
 import { ButtonLink } from "../../ui/links.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { Page } from "../../ui/page.tsx";

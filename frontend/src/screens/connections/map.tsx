@@ -1,9 +1,9 @@
 import { Link } from "@tanstack/react-router";
-import { ChevronRight, Inbox, Send, Terminal } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Connection } from "../../api/types.ts";
 import { connectionName } from "../../text/names.ts";
 import { Badge } from "../../ui/badge.tsx";
+import { ChevronRight, Inbox, Send, Terminal } from "../../ui/icons.ts";
 import { ManagedBadge } from "../../ui/managed.tsx";
 import { ConnectionStatus, StatusButtons } from "./status.tsx";
 

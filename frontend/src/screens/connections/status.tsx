@@ -1,9 +1,9 @@
-import { Ban, Pause, Play } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Connection } from "../../api/types.ts";
 import { connectionName } from "../../text/names.ts";
 import { ActionButton, ConfirmButton } from "../../ui/action-button.tsx";
 import { Badge } from "../../ui/badge.tsx";
+import { Ban, Pause, Play } from "../../ui/icons.ts";
 import { useWorkspace } from "../../workspace/workspace.ts";
 import { BacklogNow } from "./backlog.tsx";
 import { changeStatus } from "./status-change.ts";

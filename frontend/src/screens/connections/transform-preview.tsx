@@ -1,7 +1,6 @@
 /** Tries the code as it is typed, on a recent event or on a made-up request. */
 
 import { useMutation } from "@tanstack/react-query";
-import { Play } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { ApiError } from "../../api/errors.ts";
 import { RECENT_ONLY } from "../../api/feed.ts";
@@ -15,6 +14,7 @@ import { Button } from "../../ui/button.tsx";
 import { Caption, Code } from "../../ui/code.tsx";
 import { Input, type Option, Select, TextArea } from "../../ui/fields.tsx";
 import { FieldRow } from "../../ui/form.tsx";
+import { Play } from "../../ui/icons.ts";
 import { Notice } from "../../ui/notice.tsx";
 import { Loaded } from "../../ui/states.tsx";
 import { shortTime } from "../../ui/time.tsx";

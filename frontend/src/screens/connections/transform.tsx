@@ -1,11 +1,11 @@
 import { useQuery } from "@tanstack/react-query";
-import { Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Draft } from "../../api/draft.ts";
 import { Button } from "../../ui/button.tsx";
 import { ChangedByOthers, GroupProblem } from "../../ui/field-notes.tsx";
 import { TextArea } from "../../ui/fields.tsx";
 import { FormSection } from "../../ui/form.tsx";
+import { Plus } from "../../ui/icons.ts";
 import { Loaded } from "../../ui/states.tsx";
 import { TransformPreview } from "./transform-preview.tsx";
 import type { Values } from "./values.ts";

@@ -1,8 +1,8 @@
 import { Link } from "@tanstack/react-router";
-import { Bell, Plus, Workflow } from "lucide-react";
 import type { ReactNode } from "react";
 import { useRead } from "../../api/reads.ts";
 import type { Overview } from "../../api/types.ts";
+import { Bell, Plus, Workflow } from "../../ui/icons.ts";
 import { ButtonLink } from "../../ui/links.tsx";
 import { Page } from "../../ui/page.tsx";
 import { Section } from "../../ui/section.tsx";

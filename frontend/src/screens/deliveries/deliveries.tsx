@@ -1,4 +1,3 @@
-import { SearchX } from "lucide-react";
 import type { ReactNode } from "react";
 import { usePages } from "../../api/pages.ts";
 import type { EventFilters, ListedDelivery } from "../../api/types.ts";
@@ -6,6 +5,7 @@ import { count } from "../../text/units.ts";
 import { FeedView, Liveness } from "../../ui/feed-view.tsx";
 import { type Option, Select } from "../../ui/fields.tsx";
 import { type Filters, TimeFilter, useFilters } from "../../ui/filters.tsx";
+import { SearchX } from "../../ui/icons.ts";
 import { Page } from "../../ui/page.tsx";
 import { Picker } from "../../ui/picker.tsx";
 import { RecordName } from "../../ui/record-name.tsx";

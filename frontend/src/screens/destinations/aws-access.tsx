@@ -1,5 +1,4 @@
 import type { UseQueryResult } from "@tanstack/react-query";
-import { ShieldCheck } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useRead } from "../../api/reads.ts";
 import { path } from "../../api/routes.ts";
@@ -8,6 +7,7 @@ import { ActionButton } from "../../ui/action-button.tsx";
 import { Caption, Code } from "../../ui/code.tsx";
 import { CopyButton } from "../../ui/copy.tsx";
 import { Fact } from "../../ui/facts.tsx";
+import { ShieldCheck } from "../../ui/icons.ts";
 import { Notice } from "../../ui/notice.tsx";
 import { useWorkspace } from "../../workspace/workspace.ts";
 

@@ -1,4 +1,3 @@
-import { RefreshCw } from "lucide-react";
 import type { ReactNode } from "react";
 import { useDestination } from "../../api/reads.ts";
 import { path } from "../../api/routes.ts";
@@ -7,6 +6,7 @@ import { headerLines } from "../../text/typed.ts";
 import { ConfirmButton } from "../../ui/action-button.tsx";
 import { Badge } from "../../ui/badge.tsx";
 import { Fact, Facts } from "../../ui/facts.tsx";
+import { RefreshCw } from "../../ui/icons.ts";
 import { usePathId } from "../../ui/links.tsx";
 import { ManagedBadge } from "../../ui/managed.tsx";
 import { Notice } from "../../ui/notice.tsx";

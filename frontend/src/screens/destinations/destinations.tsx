@@ -1,8 +1,8 @@
 import { Link } from "@tanstack/react-router";
-import { Plus, Send } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Destination } from "../../api/types.ts";
 import { Badge } from "../../ui/badge.tsx";
+import { Plus, Send } from "../../ui/icons.ts";
 import { ButtonLink } from "../../ui/links.tsx";
 import { ManagedBadge } from "../../ui/managed.tsx";
 import { Page } from "../../ui/page.tsx";

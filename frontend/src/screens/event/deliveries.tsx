@@ -1,11 +1,11 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
-import { Unplug } from "lucide-react";
 import type { ReactNode } from "react";
 import { usePages } from "../../api/pages.ts";
 import { useRecord } from "../../api/records.ts";
 import type { Attempt, Connection, Delivery, EventDetail } from "../../api/types.ts";
 import { Button } from "../../ui/button.tsx";
+import { Unplug } from "../../ui/icons.ts";
 import { ButtonLink } from "../../ui/links.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { Searchable } from "../../ui/searchable.tsx";

@@ -1,10 +1,10 @@
-import { Ban, Repeat2, RotateCw } from "lucide-react";
 import type { ReactNode } from "react";
 import { isFinished } from "../../api/deliveries.ts";
 import { path } from "../../api/routes.ts";
 import type { Connection, Delivery, EventDetail } from "../../api/types.ts";
 import { ActionButton, ConfirmButton, DialogButton } from "../../ui/action-button.tsx";
 import { FormDialog } from "../../ui/form-dialog.tsx";
+import { Ban, Repeat2, RotateCw } from "../../ui/icons.ts";
 import { useWorkspace } from "../../workspace/workspace.ts";
 import { destinationName } from "../events/status.tsx";
 

@@ -1,10 +1,10 @@
 import { useNavigate } from "@tanstack/react-router";
-import { Eraser } from "lucide-react";
 import type { ReactNode } from "react";
 import { startJob } from "../../api/jobs.ts";
 import type { EventDetail } from "../../api/types.ts";
 import { count } from "../../text/units.ts";
 import { ConfirmButton } from "../../ui/action-button.tsx";
+import { Eraser } from "../../ui/icons.ts";
 import { useWorkspace } from "../../workspace/workspace.ts";
 import { ERASED_WITH_IT } from "../events/bulk.tsx";
 

@@ -1,9 +1,9 @@
-import { Ban, Eraser, Repeat2, RotateCw } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { fieldError } from "../../api/errors.ts";
 import type { Connection } from "../../api/types.ts";
 import { connectionName } from "../../text/names.ts";
 import { DialogButton } from "../../ui/action-button.tsx";
+import { Ban, Eraser, Repeat2, RotateCw } from "../../ui/icons.ts";
 import { Picker } from "../../ui/picker.tsx";
 import { useWorkspace } from "../../workspace/workspace.ts";
 import { BulkDialog, hasFilter, type Selection } from "../jobs/bulk-dialog.tsx";

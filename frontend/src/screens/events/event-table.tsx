@@ -1,11 +1,11 @@
 import { Link } from "@tanstack/react-router";
-import { Activity } from "lucide-react";
 import type { ReactNode } from "react";
 import { useFeed } from "../../api/feed.ts";
 import type { EventFilters, ListedEvent } from "../../api/types.ts";
 import { size } from "../../text/units.ts";
 import { Badge } from "../../ui/badge.tsx";
 import { FeedView } from "../../ui/feed-view.tsx";
+import { Activity } from "../../ui/icons.ts";
 import { RecordName } from "../../ui/record-name.tsx";
 import { Section } from "../../ui/section.tsx";
 import { Empty } from "../../ui/states.tsx";

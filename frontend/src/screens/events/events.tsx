@@ -1,4 +1,3 @@
-import { Activity, SearchX } from "lucide-react";
 import type { ReactNode } from "react";
 import { useFeed } from "../../api/feed.ts";
 import type { ListedEvent } from "../../api/types.ts";
@@ -6,6 +5,7 @@ import { capitalised } from "../../text/labels.ts";
 import { Button } from "../../ui/button.tsx";
 import { FeedView, Liveness } from "../../ui/feed-view.tsx";
 import { type Filters, useFilters } from "../../ui/filters.tsx";
+import { Activity, SearchX } from "../../ui/icons.ts";
 import { ButtonLink } from "../../ui/links.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { Page } from "../../ui/page.tsx";

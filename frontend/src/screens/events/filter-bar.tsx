@@ -1,8 +1,8 @@
-import { ListFilter } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Button } from "../../ui/button.tsx";
 import { Select } from "../../ui/fields.tsx";
 import { type Filters, SourceFilter, TextFilter, TimeFilter } from "../../ui/filters.tsx";
+import { ListFilter } from "../../ui/icons.ts";
 import { Picker } from "../../ui/picker.tsx";
 import { RuleFilter } from "./rule-filter.tsx";
 import { DELIVERY_STATUSES, EVENT_STATUSES } from "./status.tsx";

@@ -1,4 +1,3 @@
-import { LoaderCircle } from "lucide-react";
 import type { ReactNode } from "react";
 import { parseTimeSpan } from "../../../../functions/core/message/time-span.ts";
 import { startJob } from "../../api/jobs.ts";
@@ -9,6 +8,7 @@ import type { End } from "../../text/time-filter.ts";
 import { count } from "../../text/units.ts";
 import { Fact, Facts } from "../../ui/facts.tsx";
 import { FormDialog } from "../../ui/form-dialog.tsx";
+import { LoaderCircle } from "../../ui/icons.ts";
 import { Notice } from "../../ui/notice.tsx";
 import { RecordName } from "../../ui/record-name.tsx";
 import { Failure } from "../../ui/states.tsx";

@@ -1,10 +1,10 @@
-import { ListChecks } from "lucide-react";
 import type { ReactNode } from "react";
 import { usePages } from "../../api/pages.ts";
 import type { Job } from "../../api/types.ts";
 import { capitalised } from "../../text/labels.ts";
 import { Badge } from "../../ui/badge.tsx";
 import { FeedView } from "../../ui/feed-view.tsx";
+import { ListChecks } from "../../ui/icons.ts";
 import { Page } from "../../ui/page.tsx";
 import { Empty } from "../../ui/states.tsx";
 import { byId, Table } from "../../ui/table.tsx";

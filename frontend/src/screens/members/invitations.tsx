@@ -1,4 +1,3 @@
-import { Mail } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useDraft } from "../../api/draft.ts";
 import { useList, useRead } from "../../api/reads.ts";
@@ -7,6 +6,7 @@ import type { Invitation } from "../../api/types.ts";
 import { ConfirmButton } from "../../ui/action-button.tsx";
 import { Input } from "../../ui/fields.tsx";
 import { FormDialog } from "../../ui/form-dialog.tsx";
+import { Mail } from "../../ui/icons.ts";
 import { Notice } from "../../ui/notice.tsx";
 import { Section } from "../../ui/section.tsx";
 import { ShownOnce, useCreateWithSecret } from "../../ui/shown-once.tsx";

@@ -1,4 +1,3 @@
-import { UserPlus } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Version } from "../../api/client.ts";
 import { useEdit, useFresh } from "../../api/edit.ts";
@@ -8,6 +7,7 @@ import type { Member } from "../../api/types.ts";
 import { ConfirmButton, DialogButton } from "../../ui/action-button.tsx";
 import { Badge } from "../../ui/badge.tsx";
 import { FormDialog, LoadedDialog } from "../../ui/form-dialog.tsx";
+import { UserPlus } from "../../ui/icons.ts";
 import { Page } from "../../ui/page.tsx";
 import { Loaded } from "../../ui/states.tsx";
 import { byId, Table } from "../../ui/table.tsx";

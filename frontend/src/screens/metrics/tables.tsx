@@ -1,9 +1,9 @@
 import { Link } from "@tanstack/react-router";
-import { ChartColumn } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Metrics } from "../../api/types.ts";
 import { connectionName, deletedName } from "../../text/names.ts";
 import { milliseconds, percent } from "../../text/units.ts";
+import { ChartColumn } from "../../ui/icons.ts";
 import { Empty } from "../../ui/states.tsx";
 import { type Column, Table } from "../../ui/table.tsx";
 import { Wrapped } from "../../ui/wrapped.tsx";

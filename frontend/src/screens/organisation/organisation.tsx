@@ -1,8 +1,8 @@
 import { useSearch } from "@tanstack/react-router";
-import { Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { ConfirmButton, DialogButton } from "../../ui/action-button.tsx";
 import { Fact, Facts } from "../../ui/facts.tsx";
+import { Plus } from "../../ui/icons.ts";
 import { NameDialog, RenameDialog } from "../../ui/name-dialog.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { Page } from "../../ui/page.tsx";

@@ -1,9 +1,9 @@
 import { Link, useNavigate } from "@tanstack/react-router";
-import { Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { path } from "../../api/routes.ts";
 import type { Project } from "../../api/types.ts";
 import { ConfirmButton, DialogButton } from "../../ui/action-button.tsx";
+import { Plus } from "../../ui/icons.ts";
 import { NameDialog, RenameDialog } from "../../ui/name-dialog.tsx";
 import { Page } from "../../ui/page.tsx";
 import { byId, Table } from "../../ui/table.tsx";

@@ -1,6 +1,6 @@
-import { ShieldCheck, Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { DialogButton } from "../../ui/action-button.tsx";
+import { ShieldCheck, Trash2 } from "../../ui/icons.ts";
 import { BulkDialog, type Selection } from "../jobs/bulk-dialog.tsx";
 
 export function QuarantineActions(selection: Selection): ReactNode {

@@ -1,11 +1,11 @@
 import { Link } from "@tanstack/react-router";
-import { ShieldCheck } from "lucide-react";
 import type { ReactNode } from "react";
 import { useFeed } from "../../api/feed.ts";
 import type { EventFilters, Quarantined } from "../../api/types.ts";
 import { Button } from "../../ui/button.tsx";
 import { FeedView, Liveness } from "../../ui/feed-view.tsx";
 import { SourceFilter, TextFilter, TimeFilter, useFilters } from "../../ui/filters.tsx";
+import { ShieldCheck } from "../../ui/icons.ts";
 import { Page } from "../../ui/page.tsx";
 import { RecordName } from "../../ui/record-name.tsx";
 import { Empty } from "../../ui/states.tsx";

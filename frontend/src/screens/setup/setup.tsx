@@ -1,9 +1,9 @@
-import { Check } from "lucide-react";
 import type { ReactNode } from "react";
 import { useFresh } from "../../api/edit.ts";
 import { useProviders } from "../../api/reads.ts";
 import { path } from "../../api/routes.ts";
 import type { Provider, Source } from "../../api/types.ts";
+import { Check } from "../../ui/icons.ts";
 import { Page } from "../../ui/page.tsx";
 import { Loaded } from "../../ui/states.tsx";
 import { GiveDestination } from "./give-destination.tsx";

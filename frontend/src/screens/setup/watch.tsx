@@ -1,11 +1,11 @@
 import { Link } from "@tanstack/react-router";
-import { FlaskConical, Radio } from "lucide-react";
 import type { ReactNode } from "react";
 import { RECENT_ONLY } from "../../api/feed.ts";
 import { useRead } from "../../api/reads.ts";
 import { path } from "../../api/routes.ts";
 import type { Provider, Source } from "../../api/types.ts";
 import { ActionButton } from "../../ui/action-button.tsx";
+import { FlaskConical, Radio } from "../../ui/icons.ts";
 import { ButtonLink } from "../../ui/links.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { Section } from "../../ui/section.tsx";

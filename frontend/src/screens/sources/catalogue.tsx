@@ -1,4 +1,3 @@
-import { Pencil, Plus, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { toSegment } from "../../../../functions/core/message/path-segment.ts";
 import type { Version } from "../../api/client.ts";
@@ -14,6 +13,7 @@ import { checkedJson } from "../../text/typed.ts";
 import { ConfirmButton, DialogButton } from "../../ui/action-button.tsx";
 import { Input, TextArea } from "../../ui/fields.tsx";
 import { FormDialog, LoadedDialog } from "../../ui/form-dialog.tsx";
+import { Pencil, Plus, Trash2 } from "../../ui/icons.ts";
 import { EditWarning } from "../../ui/managed.tsx";
 import { SearchedList } from "../../ui/searched-list.tsx";
 import { Section } from "../../ui/section.tsx";

@@ -1,4 +1,3 @@
-import { RefreshCw } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { path } from "../../api/routes.ts";
 import type { Source } from "../../api/types.ts";
@@ -7,6 +6,7 @@ import { Copyable } from "../../ui/copy.tsx";
 import { Fact } from "../../ui/facts.tsx";
 import { FormDialog } from "../../ui/form-dialog.tsx";
 import { GracePeriod } from "../../ui/grace-period.tsx";
+import { RefreshCw } from "../../ui/icons.ts";
 import { Time } from "../../ui/time.tsx";
 import { useWorkspace } from "../../workspace/workspace.ts";
 

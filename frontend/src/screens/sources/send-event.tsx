@@ -1,5 +1,4 @@
 import { useNavigate } from "@tanstack/react-router";
-import { FlaskConical, Megaphone } from "lucide-react";
 import type { ReactNode } from "react";
 import { useDraft } from "../../api/draft.ts";
 import { path } from "../../api/routes.ts";
@@ -8,6 +7,7 @@ import { checkedJson } from "../../text/typed.ts";
 import { DialogButton } from "../../ui/action-button.tsx";
 import { Input, Select, TextArea } from "../../ui/fields.tsx";
 import { FormDialog } from "../../ui/form-dialog.tsx";
+import { FlaskConical, Megaphone } from "../../ui/icons.ts";
 import { useWorkspace } from "../../workspace/workspace.ts";
 
 export function SendButtons({ source }: { source: Source }): ReactNode {

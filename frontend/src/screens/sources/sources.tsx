@@ -1,10 +1,10 @@
 import { Link } from "@tanstack/react-router";
-import { Inbox, Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { useProviders } from "../../api/reads.ts";
 import type { Source } from "../../api/types.ts";
 import { duration } from "../../text/units.ts";
 import { CopyButton } from "../../ui/copy.tsx";
+import { Inbox, Plus } from "../../ui/icons.ts";
 import { ButtonLink } from "../../ui/links.tsx";
 import { ManagedBadge } from "../../ui/managed.tsx";
 import { Page } from "../../ui/page.tsx";

@@ -1,5 +1,4 @@
 import { Link } from "@tanstack/react-router";
-import { Webhook } from "lucide-react";
 import type { ReactNode } from "react";
 import { useApi } from "../../api/context.ts";
 import { tenantPath } from "../../api/routes.ts";
@@ -7,6 +6,7 @@ import type { Endpoint } from "../../api/types.ts";
 import { useEndpoints } from "../../portal/reads.ts";
 import { addressOf, EndpointStatus, typesOf } from "../../portal/status.tsx";
 import { ConfirmButton } from "../../ui/action-button.tsx";
+import { Webhook } from "../../ui/icons.ts";
 import { Section } from "../../ui/section.tsx";
 import { Empty, Loaded } from "../../ui/states.tsx";
 import { byId, Table } from "../../ui/table.tsx";

@@ -1,4 +1,3 @@
-import { ExternalLink } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useApi } from "../../api/context.ts";
 import { useDraft } from "../../api/draft.ts";
@@ -12,6 +11,7 @@ import { Copyable } from "../../ui/copy.tsx";
 import { Dialog, DialogEnd } from "../../ui/dialog.tsx";
 import { Select } from "../../ui/fields.tsx";
 import { FormDialog } from "../../ui/form-dialog.tsx";
+import { ExternalLink } from "../../ui/icons.ts";
 import { Time } from "../../ui/time.tsx";
 
 const ACCESS = [

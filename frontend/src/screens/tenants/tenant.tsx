@@ -1,5 +1,4 @@
 import { Link, useNavigate } from "@tanstack/react-router";
-import { Activity, LogOut, Pencil, Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { Api } from "../../api/client.ts";
 import { ApiContext } from "../../api/context.ts";
@@ -14,6 +13,7 @@ import { headerLines } from "../../text/typed.ts";
 import { ConfirmButton, DialogButton } from "../../ui/action-button.tsx";
 import { Fact, Facts } from "../../ui/facts.tsx";
 import { FeedView } from "../../ui/feed-view.tsx";
+import { Activity, LogOut, Pencil, Trash2 } from "../../ui/icons.ts";
 import { usePathId } from "../../ui/links.tsx";
 import { DetailPage, Page } from "../../ui/page.tsx";
 import { Section } from "../../ui/section.tsx";

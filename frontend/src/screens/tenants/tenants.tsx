@@ -1,5 +1,4 @@
 import { Link } from "@tanstack/react-router";
-import { Contact, Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { toSegment } from "../../../../functions/core/message/path-segment.ts";
 import { usePages } from "../../api/pages.ts";
@@ -7,6 +6,7 @@ import type { Tenant } from "../../api/types.ts";
 import { DialogButton } from "../../ui/action-button.tsx";
 import { Segments } from "../../ui/choices.tsx";
 import { FeedView } from "../../ui/feed-view.tsx";
+import { Contact, Plus } from "../../ui/icons.ts";
 import { ButtonLink } from "../../ui/links.tsx";
 import { Page } from "../../ui/page.tsx";
 import { useSearchBox } from "../../ui/search-box.tsx";
