@@ -4,7 +4,7 @@
  * dynalite's insides, so its version is pinned.
  */
 import { createRequire } from "node:module";
-import { Readable } from "node:stream";
+import { Stream } from "node:stream";
 import { ServiceError } from "./calls.ts";
 import { flushFolder, makeFolder } from "./files.ts";
 import { DataFolderInUse } from "./folder-lock.ts";
@@ -18,8 +18,8 @@ interface Level {
   put(key: string, value: object, done: Done): void;
   del(key: string, done: Done): void;
   getSync(key: string): unknown;
-  values(range: object): AsyncIterable<unknown>;
-  createValueStream(range: object): Readable;
+  values(range: object): AsyncIterable<unknown> & { nextv(most: number): Promise<unknown[]>; close(): Promise<void> };
+  createValueStream(range: object): Stream;
   batch(operations: Operation[], done: Done): void;
 }
 
@@ -92,7 +92,7 @@ export async function openStore(
   const writer = new LevelWriter(database, exclusively);
 
   // dynalite's own streams never close their iterators, so each query would leak one.
-  level.createValueStream = (range) => Readable.from(valuesOf(level, range));
+  level.createValueStream = (range) => streamValues(level, range);
   // A trip to another thread costs more than the read.
   level.get = (key, done) => {
     try {
@@ -119,13 +119,37 @@ export async function openStore(
   return { store, writer };
 }
 
-/** A generator, so that a closed database fails the stream, which dynalite handles, and not its caller. */
-async function* valuesOf(level: Level, range: object): AsyncGenerator<unknown> {
-  try {
-    yield* level.values(range);
-  } catch (error) {
-    throw storageError(error as Error);
+/**
+ * As much of a stream as dynalite uses: its events, and `destroy` once a page is full. A `Readable` over the iterator
+ * costs more than most queries do, and makes a trip to another thread for the first value alone.
+ */
+function streamValues(level: Level, range: object): Stream {
+  const stream = new Stream();
+  let isWanted = true;
+
+  async function emitAll(): Promise<void> {
+    const values = level.values(range);
+    try {
+      while (isWanted) {
+        const batch = await values.nextv(1000);
+        if (batch.length === 0) return;
+        for (const value of batch) if (isWanted) stream.emit("data", value);
+      }
+    } finally {
+      await values.close();
+    }
   }
+
+  // A closed database fails the stream, which dynalite handles, and not its caller.
+  emitAll().then(
+    () => stream.emit("end"),
+    (error: Error) => stream.emit("error", storageError(error)),
+  );
+  return Object.assign(stream, {
+    destroy() {
+      isWanted = false;
+    },
+  });
 }
 
 /** dynalite reads the table's description for every key of every call. Once the table is active it never changes. */

@@ -18,7 +18,8 @@ export class Thread {
   // biome-ignore lint/style/useTemplate: bundlers take a template in this place for a set of files to include
   readonly #worker = new (threads().Worker)(new URL("./worker" + extname(import.meta.url), import.meta.url), {
     workerData: this.#stopAt,
-    env: {},
+    // The thread sees none of the gateway's variables, except that it shares Node's compile cache if there is one.
+    env: { NODE_COMPILE_CACHE: process.env.NODE_COMPILE_CACHE ?? "" },
     execArgv: [],
     resourceLimits: { stackSizeMb: 8, maxYoungGenerationSizeMb: 8 },
   });
