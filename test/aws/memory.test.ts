@@ -39,7 +39,7 @@ const ADDRESSES = {
   }),
 };
 
-test.for(Object.keys(ADDRESSES).slice(0, IS_FULL_SIZE ? 2 : 1))(
+test.runIf(IS_FULL_SIZE).for(Object.keys(ADDRESSES))(
   "deliver fits its memory with the most requests of the largest body to %s, all answered at once",
   { timeout: 400_000 },
   async (kind, { annotate }) => {

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { outages } from "../support/bad-habits.ts";
 import { startGateway } from "../support/gateway.ts";
-import { range } from "../support/samples.ts";
+import { range, seeds } from "../support/samples.ts";
 
-test.each([1, 2])(
+test.each(seeds(1))(
   "throttled and timed-out AWS calls lose nothing and break no order (seed %i)",
   { timeout: 300_000 },
   async (seed) => {
@@ -33,13 +33,15 @@ test.each([1, 2])(
     );
     await untilAnswered(() => gateway.call("PATCH", `/connections/${kinds.held.connection.id}`, { status: "active" }));
 
+    // Whatever stands still is waiting for a retry, or for the lease of a worker that failed.
+    let lastSeen = "";
     const work = async () => {
-      const left = await gateway.stored.work();
-      if ((await gateway.stored.underAttempt()).length === 0) gateway.clock.advance(2000);
-      else gateway.clock.advance(200);
+      const left = (await gateway.stored.work()).map(({ pk, sk, rev }) => `${pk} ${sk} ${rev}`);
+      gateway.clock.advance(left.join() === lastSeen ? 5000 : 500);
+      lastSeen = left.join();
       return left;
     };
-    await expect.poll(work, { timeout: 240_000, interval: 100 }).toEqual([]);
+    await expect.poll(work, { timeout: 240_000, interval: 200 }).toEqual([]);
 
     for (const [name, { receiver }] of Object.entries(kinds)) {
       const firstSeen = [...new Set(receiver.texts().map(Number))];

@@ -106,8 +106,11 @@ test("a batch with a crash midway gives each item once, in order, and ahead of w
   const arrived = (count) => expect.poll(() => receiver.requests.length, { timeout: 280_000 }).toBe(count);
   const midway = Promise.withResolvers();
   let written = 0;
+  // From then on none of its calls is answered. Otherwise, on a slow machine, its sweeper would go on with the batch.
   gateway.interceptors.push((call, proceed) => {
-    if (!writesEvent(call) || call.user !== "jobs" || ++written < size / 2 - 5) return proceed();
+    if (call.user !== "jobs") return proceed();
+    if (writesEvent(call)) written++;
+    if (written < size / 2 - 5) return proceed();
     midway.resolve();
     return new Promise(() => {});
   });

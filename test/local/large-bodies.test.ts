@@ -24,7 +24,8 @@ function startUpload(gateway, source, length?: number) {
 test.runIf(process.platform === "linux")(
   "thirty 4 MiB bodies at once are all delivered, in bounded memory",
   async () => {
-    const { url, child } = await startProcess(dataFolder());
+    // A start without the compile cache takes the most memory.
+    const { url, child } = await startProcess(dataFolder(), { NODE_COMPILE_CACHE: undefined });
     const mebibytes = (field: string) =>
       Number(new RegExp(`${field}:\\s+(\\d+)`).exec(readFileSync(`/proc/${child.pid}/status`, "utf8"))[1]) / 1024;
     const api = client(() => url);

@@ -14,7 +14,7 @@ const RESERVE_MB = 140;
 
 async function read(reader: string, cases: [Shape, "plain" | "gzip"][]) {
   const args = ["--max-old-space-size=160", PROGRAM, JSON.stringify([reader, cases])];
-  return JSON.parse((await promisify(execFile)(process.execPath, args)).stdout);
+  return JSON.parse((await promisify(execFile)(process.execPath, args, { env: {} })).stdout);
 }
 
 test("keys, types, search, masking and summaries read the largest bodies within a function's memory", async () => {
@@ -33,7 +33,7 @@ test("keys, types, search, masking and summaries read the largest bodies within 
   expect(peakMb).toBeLessThan(Math.min(FUNCTIONS.ingest.memoryMb, FUNCTIONS.jobs.memoryMb) - RESERVE_MB);
 });
 
-/** Each with what its key reads as. The first two always run. */
+/** Each with what its key reads as. The first always runs. */
 const FORMATS: [Shape, string][] = [
   ["XML elements", "7"],
   ["form brackets", "7"],
@@ -49,7 +49,7 @@ const FORMATS: [Shape, string][] = [
   ["marks", "json"],
 ];
 
-test.for(IS_FULL_SIZE ? FORMATS : FORMATS.slice(0, 2))("16 MiB of %s fit in memory", async ([shape, key]) => {
+test.for(IS_FULL_SIZE ? FORMATS : FORMATS.slice(0, 1))("16 MiB of %s fit in memory", async ([shape, key]) => {
   const fields = await read("fields", [[shape, "gzip"]]);
   expect(fields.results).toEqual([key]);
   expect(fields.peakMb).toBeLessThan(FUNCTIONS.ingest.memoryMb - RESERVE_MB);
@@ -59,11 +59,14 @@ test.for(IS_FULL_SIZE ? FORMATS : FORMATS.slice(0, 2))("16 MiB of %s fit in memo
   expect(texts.peakMb).toBeLessThan(Math.min(FUNCTIONS.api.memoryMb, FUNCTIONS.jobs.memoryMb) - RESERVE_MB);
 });
 
-test("transforms of the largest bodies run, or fail by the sandbox's limit, within a worker's memory", async () => {
-  const { results, peakMb } = await read("transforms", [
-    ["numbers", "plain"],
-    ["objects", "gzip"],
-  ]);
-  expect(results).toEqual([`[${ID}]`, expect.stringContaining("64 MiB")]);
-  expect(peakMb).toBeLessThan(FUNCTIONS.jobs.memoryMb - RESERVE_MB);
-});
+test.runIf(IS_FULL_SIZE)(
+  "transforms of the largest bodies run, or fail by the sandbox's limit, within a worker's memory",
+  async () => {
+    const { results, peakMb } = await read("transforms", [
+      ["numbers", "plain"],
+      ["objects", "gzip"],
+    ]);
+    expect(results).toEqual([`[${ID}]`, expect.stringContaining("64 MiB")]);
+    expect(peakMb).toBeLessThan(FUNCTIONS.jobs.memoryMb - RESERVE_MB);
+  },
+);

@@ -3,9 +3,11 @@ import { inspect } from "node:util";
 import { EventWebhook } from "@sendgrid/eventwebhook";
 import { verifyKey } from "discord-interactions";
 import { expect, test } from "vitest";
+import { chunks } from "../../functions/core/platform/item.ts";
 import { PRESET_IDS } from "../../functions/core/providers/catalogue.ts";
 import { PROVIDERS_PAGE, withPresetTable } from "../../lib/package/preset-table.ts";
 import { startGateway } from "../support/gateway.ts";
+import { IS_FULL_SIZE } from "../support/samples.ts";
 import { PUBLISHERS } from "./publishers.ts";
 import { senderFor } from "./sender-for.ts";
 import { newKeys, SENDERS } from "./senders.ts";
@@ -17,18 +19,35 @@ test("every preset has a sender in these tests, and its row in the manual", () =
   expect(cells(page), "Run npm run docs").toBe(cells(withPresetTable(page)));
 });
 
-test.each(Object.keys(SENDERS))("%s is verified, typed, released, rotated and deduplicated", async (name) => {
-  const gateway = await startGateway();
-  const listed = (await gateway.all("/providers")).find(({ id }) => id === SENDERS[name].provider);
+// Several share a gateway, but not all, because a list of one source's events reads the others' too.
+test.for(chunks(Object.keys(SENDERS), 6).map((names) => names.join(", ")))(
+  "%s are verified, typed, released, rotated and deduplicated",
+  async (names) => {
+    const gateway = await startGateway();
+    const presets = await gateway.all("/providers");
+    for (const [index, name] of names.split(", ").entries()) {
+      try {
+        await keepsToItsPreset(gateway, name, presets);
+        // Releasing and rotating run the same code for every preset.
+        if (index > 0 && !IS_FULL_SIZE) continue;
+        await releasesOnceItHasTheSecret(gateway, name);
+        await takesThePreviousSecret(gateway, name);
+      } catch (cause) {
+        throw new Error(`${name}: ${cause.message}`, { cause });
+      }
+    }
+  },
+);
+
+async function keepsToItsPreset(gateway, name, presets) {
+  const listed = presets.find(({ id }) => id === SENDERS[name].provider);
   const tolerances = Object.values(SENDERS).flatMap((each) => (each.provider === listed.id && each.tolerance) || []);
   expect(listed.tolerance_seconds).toBe(tolerances[0] ?? null);
 
   await takesOnlyTheGenuine(gateway, name);
-  await releasesOnceItHasTheSecret(gateway, name);
-  await takesThePreviousSecret(gateway, name);
   if (SENDERS[name].tolerance) await minds(gateway, name, SENDERS[name].tolerance);
   if (listed.dedupe_key) await dropsRepeats(gateway, name, listed.dedupe_key);
-});
+}
 
 async function takesOnlyTheGenuine(gateway, name) {
   const { type, coversBody = true, challenges = false } = SENDERS[name];
@@ -91,6 +110,8 @@ async function takesThePreviousSecret(gateway, name) {
 /** A signed time counts in both directions, within the preset's tolerance or the source's own. */
 async function minds(gateway, name, tolerance) {
   const from = await senderFor(gateway, name);
+  // Five seconds can pass between signing and checking on a busy machine.
+  gateway.clock.freeze();
   const aged = (seconds) => from.send({ at: gateway.clock.now() - seconds * 1000 });
   expect((await aged(tolerance + 5)).reason).toMatch(new RegExp(`tolerance of ${tolerance} seconds.*old`));
   expect((await aged(-tolerance - 60)).reason).toMatch(/in the future/);
@@ -99,6 +120,7 @@ async function minds(gateway, name, tolerance) {
   expect((await aged(3600)).id).toMatch(/^evt_/);
   await from.change({ verification_tolerance_seconds: 10 });
   expect((await aged(20)).reason).toMatch(/tolerance of 10 seconds/);
+  gateway.clock.thaw();
 }
 
 async function dropsRepeats(gateway, name, key) {

@@ -3,7 +3,7 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { runInSandbox, SandboxBusyError } from "../../functions/core/payload/sandbox/pool.ts";
 import { transformed, transformProblem } from "../../functions/core/payload/transform.ts";
-import { githubPayloads, range } from "../support/samples.ts";
+import { githubPayloads, IS_FULL_SIZE, range } from "../support/samples.ts";
 
 const input = (body: string | Buffer = "{}", headers = {}) => ({
   headers,
@@ -160,20 +160,24 @@ test("console output is bounded, and survives a run that had to be killed", asyn
   ]);
 });
 
-test("a code that loops takes one thread, and its backlog is turned away and not failed", async () => {
-  const task = { code: wrapped("for (;;);"), input: input() };
-  const ends = [];
-  const backlog = range(200).map(() =>
-    runInSandbox(task, { canPostpone: true }).then(
-      ({ problem }) => ends.push(problem),
-      (error) => ends.push(error.constructor),
-    ),
-  );
-  expect(await textOf("return { body: 'fine' }")).toBe("fine");
-  expect(ends.filter((end) => end !== SandboxBusyError).length).toBeLessThan(5);
-  await Promise.all(backlog);
-  expect(ends.filter((end) => end === SandboxBusyError).length).toBeGreaterThan(150);
-});
+// It burns six seconds of processor time. `journeys/transforms` always runs such a backlog through the gateway.
+test.runIf(IS_FULL_SIZE)(
+  "a code that loops takes one thread, and its backlog is turned away and not failed",
+  async () => {
+    const task = { code: wrapped("for (;;);"), input: input() };
+    const ends = [];
+    const backlog = range(200).map(() =>
+      runInSandbox(task, { canPostpone: true }).then(
+        ({ problem }) => ends.push(problem),
+        (error) => ends.push(error.constructor),
+      ),
+    );
+    expect(await textOf("return { body: 'fine' }")).toBe("fine");
+    expect(ends.filter((end) => end !== SandboxBusyError).length).toBeLessThan(5);
+    await Promise.all(backlog);
+    expect(ends.filter((end) => end === SandboxBusyError).length).toBeGreaterThan(150);
+  },
+);
 
 test("a new body that lacks its wrapper fails, and does not let the old one through", async () => {
   expect(await textOf("return { id: request.body.id }", '{"id":1,"card":"4242"}')).toMatch(/has id, but no .* body/);

@@ -1,7 +1,7 @@
 import { DynamoDBClient, paginateScan } from "@aws-sdk/client-dynamodb";
 import { PurgeQueueCommand, SendMessageCommand, SQSClient } from "@aws-sdk/client-sqs";
 import { unmarshall } from "@aws-sdk/util-dynamodb";
-import { expect, inject, onTestFinished } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import type { Platform } from "../../functions/core/platform/platform.ts";
 import { runScheduledTasks } from "../../functions/jobs/scheduled-tasks.ts";
 import { localClients } from "../../lib/local/access.ts";
@@ -23,7 +23,7 @@ export interface GatewayOptions extends Partial<HostOptions> {
   /** Otherwise the test fails if the gateway logs a fault of its own. */
   expectFaults?: boolean;
   interceptors?: Interceptor[];
-  /** Has AWS do all that its documentation allows, as it does for every journey. */
+  /** Has AWS do all that its documentation allows, as it does for every test in `test/journeys`. */
   badHabitsSeed?: number;
   clock?: TestClock;
   /**
@@ -43,7 +43,7 @@ export interface GatewayOptions extends Partial<HostOptions> {
 export async function startGateway({
   expectFaults,
   interceptors = [],
-  badHabitsSeed = inject("badHabits") ? 1 : undefined,
+  badHabitsSeed = expect.getState().testPath.includes("/test/journeys/") ? 1 : undefined,
   clock = new TestClock(),
   sweeper,
   realDelays,
@@ -63,12 +63,11 @@ export async function startGateway({
     return proceed();
   };
   const delays = new QueueDelays(clock);
-  const schedules = LOCAL_SCHEDULES.map((each) => ({
-    ...each,
-    tasks: each.tasks.filter((task) => sweeper || task !== "sweep"),
-  }));
 
-  async function start() {
+  async function start(isNewFolder: boolean) {
+    // A new folder has nothing to recover. Looking would cost a third of the start, and could hide a lost wake-up.
+    const skipped = { sweep: !sweeper, recover: isNewFolder };
+    const schedules = LOCAL_SCHEDULES.map((each) => ({ ...each, tasks: each.tasks.filter((task) => !skipped[task]) }));
     // Work that a stop cut off goes on failing for a moment. That is not the next run's business.
     const run = { isOver: false };
     const aws = badHabitsSeed ? [limits, badHabits(badHabitsSeed)] : [limits];
@@ -98,7 +97,7 @@ export async function startGateway({
     return { host, crash, dynamodb: localClients(host.services.access)("dynamodb", DynamoDBClient) };
   }
 
-  let running = await start();
+  let running = await start(!given.dataDir);
   onTestFinished(async () => {
     await running.crash();
     expect([...breaches]).toEqual([]);
@@ -141,7 +140,7 @@ export async function startGateway({
     async restart(whileDown?: () => unknown) {
       await running.crash();
       await whileDown?.();
-      running = await start();
+      running = await start(false);
     },
 
     async purgeQueues() {

@@ -14,8 +14,6 @@ export interface GitHubAccount {
   emails: { email: string; verified: boolean; primary?: boolean }[];
 }
 
-export type GitHub = Awaited<ReturnType<typeof startGitHub>>;
-
 let lastId = 1000;
 
 /** An account whose one verified address is `<login>@example.com`, unless `fields` says otherwise. */

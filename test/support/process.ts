@@ -8,8 +8,9 @@ const COMMAND = fileURLToPath(new URL("../../bin/hookrail.ts", import.meta.url))
 
 /** Runs the `hookrail` command as a process of its own, which is killed when the test ends. */
 export function runCommand(args: string[], env: Record<string, string | undefined> = {}) {
+  const { PATH, NODE_COMPILE_CACHE } = process.env;
   const child = spawn(process.execPath, [COMMAND, ...args], {
-    env: { PATH: process.env.PATH, AWS_EC2_METADATA_DISABLED: "true", ...env },
+    env: { PATH, NODE_COMPILE_CACHE, AWS_EC2_METADATA_DISABLED: "true", ...env },
   });
   const output = { stdout: "", stderr: "" };
   for (const stream of ["stdout", "stderr"]) {

@@ -23,8 +23,16 @@ export function githubPayloads(): { name: string; body: string }[] {
   );
 }
 
-/** `npm test` spans many small pages with a few items. With FULL_SIZE=1 the same tests use the product's own sizes. */
+/**
+ * `npm test` spans many small pages with a few items. With FULL_SIZE=1 the same tests use the product's own sizes, and
+ * the costliest cases run too.
+ */
 export const IS_FULL_SIZE = process.env.FULL_SIZE === "1";
+
+/** Seeds for a test that draws its steps at random: `usual` of them, and twice as many at full size. */
+export function seeds(usual: number) {
+  return range(IS_FULL_SIZE ? 2 * usual : usual).map((index) => index + 1);
+}
 
 export function range(count: number) {
   return Array.from({ length: count }, (_, index) => index);

@@ -12,7 +12,7 @@ import { permits } from "../../targets/support/iam.ts";
 import { deployed, embedded, STACK_ID } from "./deployed.ts";
 import { startLambda } from "./lambda.ts";
 import { permissionsFor } from "./permissions.ts";
-import "./template.ts";
+import "./assets.ts";
 
 /** Its assets are copied out of the checkout, where no `node_modules` can help. */
 export function synthesise(declare: (hookrail: Hookrail, stack: Stack) => void, assembly = temporaryFolder()) {

@@ -1,9 +1,20 @@
 /**
  * A journey runs once to learn its AWS calls, and then once for each point: a mishap just before or after one call.
- * Each run is judged by what senders, receivers and the API see.
+ * Where all partitions of the log or of an index are read at once, the first read stands for the rest.
+ *
+ * A run fails, under a name such as `After a crash before deliver SendMessageBatch #1`, unless all of these hold:
+ *
+ * - The point was reached.
+ * - The journey's own checks pass. They see only the answers, the receivers and the API.
+ * - The receivers got a repeat of exactly those attempts that the API did not list at the time of the mishap.
+ * - No work is left once the scheduled tasks, run 90 seconds apart, find nothing more.
+ * - No fault was logged.
+ *
+ * The first run has no scheduled task to make up for a lost message. Each later run has one mishap, and only one
+ * instance works at a time. Races between running workers are left to `outages.test.ts` and `kill.test.ts`.
  */
 
-import { expect } from "vitest";
+import { describe, expect, test } from "vitest";
 import { once } from "../../../functions/core/platform/once.ts";
 import { ROUTES } from "../../../lib/topology.ts";
 import type { AwsCall } from "../../support/aws-calls.ts";
@@ -12,10 +23,10 @@ import type { Received } from "../../support/receiver.ts";
 import { seeded } from "../../support/samples.ts";
 import { type Mishap, type Stage, startDeployment } from "./deployment.ts";
 import type { Moment } from "./instance.ts";
-import type { Journey, Step } from "./journeys.ts";
+import type { Journey, Step } from "./journey.ts";
 
 /** Of each journey's points, unless FAULT_POINTS is `all` or a part of their names. */
-const SAMPLE = 4;
+const SAMPLE = 2;
 
 const UNREACHED = "whether the point was reached";
 
@@ -32,21 +43,35 @@ interface Point {
   call: string;
 }
 
+/** A journey's crashes and its stalls are at the same calls, so those are learnt once. */
+const callsOf = new Map<Journey, Call[]>();
+
+/** Declares two tests for each journey. */
+export function testJourneys(journeys: Record<string, Journey>) {
+  describe.for(Object.entries(journeys))("%s", { timeout: 900_000 }, ([, journey]) => {
+    test("a crash loses nothing, sticks nowhere and repeats only what went unrecorded", () =>
+      survivesEveryPoint(journey, "crash"));
+    test("a function that stalls past its lease and goes on loses nothing, breaks no order and sends nothing more", () =>
+      survivesEveryPoint(journey, "stall"));
+  });
+}
+
 /** The runs share one deployment, unless `stageFor` gives each its own. It gets the name of the run's point. */
 export async function survivesEveryPoint(
   journey: Journey,
   mishap: "crash" | "stall",
   stageFor: (point: string) => Promise<Stage> = once(startDeployment),
 ) {
-  const points = (await run(await stageFor("none"), journey)).flatMap((call) => pointsAt(call, mishap));
+  if (!callsOf.has(journey)) callsOf.set(journey, await run(await stageFor("none"), journey));
+  const points = callsOf.get(journey).flatMap((call) => pointsAt(call, mishap));
   expect(points.length).toBeGreaterThan(10);
   for (const point of chosen(points)) {
     for (let tries = 1, isDone = false; !isDone; tries++) {
-      isDone = await run(await stageFor(describe(point)), journey, point).then(
+      isDone = await run(await stageFor(nameOf(point)), journey, point).then(
         () => true,
         (cause) => {
           if (cause.message.startsWith(UNREACHED) && marksWholeSlice(point) && tries < 6) return false;
-          throw new Error(`After a ${describe(point)}: ${cause.message}`, { cause });
+          throw new Error(`After a ${nameOf(point)}: ${cause.message}`, { cause });
         },
       );
     }
@@ -65,13 +90,13 @@ function pointsAt({ name, user, isRead }: Call, mishap: "crash" | "stall"): Poin
   return kinds.flatMap((kind) => moments.map((moment) => ({ kind, moment, call: name })));
 }
 
-const describe = ({ kind, moment, call }: Point) => `${kind} ${moment} ${call}`;
+const nameOf = ({ kind, moment, call }: Point) => `${kind} ${moment} ${call}`;
 
 function chosen(points: Point[]) {
   const wanted = process.env.FAULT_POINTS;
-  if (wanted) return wanted === "all" ? points : points.filter((point) => describe(point).includes(wanted));
+  if (wanted) return wanted === "all" ? points : points.filter((point) => nameOf(point).includes(wanted));
   // By name, because calls that are made together may be learnt in either order.
-  const rank = (point: Point) => seeded(describe(point))();
+  const rank = (point: Point) => seeded(nameOf(point))();
   return points.toSorted((a, b) => rank(a) - rank(b)).slice(0, SAMPLE);
 }
 

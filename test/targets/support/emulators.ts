@@ -150,7 +150,7 @@ export async function startFauxqs() {
   };
 }
 
-export async function startKinesis(StreamName = "clicks") {
+async function startKinesis(StreamName = "clicks") {
   const { port, stop } = await listen(createRequire(import.meta.url)("kinesalite")({ createStreamMs: 0 }));
   onTestFinished(stop);
   const url = `http://127.0.0.1:${port}`;

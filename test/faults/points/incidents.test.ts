@@ -1,7 +1,8 @@
 /** Journeys of the tools that release and erase. */
 import { expect } from "vitest";
 import { retries, SECRET, signed } from "../../support/samples.ts";
-import type { Journey } from "./journeys.ts";
+import type { Journey } from "../stepped/journey.ts";
+import { testJourneys } from "../stepped/points.ts";
 
 async function expectErased(api, deployment, id: string) {
   expect((await api.call("GET", `/events/${id}`)).status).toBe(404);
@@ -33,7 +34,7 @@ function erasureDuring(resend: (eventId: string, connectionId: string) => [path:
   };
 }
 
-export const INCIDENT_JOURNEYS: Record<string, Journey> = {
+testJourneys({
   "an erasure during a retry": erasureDuring((id, connection_id) => [`/events/${id}/retries`, { connection_id }]),
 
   "an erasure during a replay": erasureDuring((id, connection_id) => [
@@ -84,4 +85,4 @@ export const INCIDENT_JOURNEYS: Record<string, Journey> = {
       },
     };
   },
-};
+});

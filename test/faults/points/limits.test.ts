@@ -2,7 +2,7 @@
 import { expect } from "vitest";
 import { HOUR, MINUTE } from "../../../functions/core/platform/clock.ts";
 import { range, retries } from "../../support/samples.ts";
-import type { Journey } from "./journeys.ts";
+import { testJourneys } from "../stepped/points.ts";
 
 const isFirst = ({ headers }) => headers["x-hookrail-attempt"] === "1";
 
@@ -13,7 +13,7 @@ async function expectDelivered(api, source) {
   expect(new Set(statuses)).toEqual(new Set(["delivered"]));
 }
 
-export const FLOW_JOURNEYS: Record<string, Journey> = {
+testJourneys({
   async "a parallel drain and a new event under max_concurrency"(api) {
     const { source, connection, receiver } = await api.wire({
       connection: { status: "paused" },
@@ -109,4 +109,4 @@ export const FLOW_JOURNEYS: Record<string, Journey> = {
       },
     };
   },
-};
+});

@@ -2,14 +2,14 @@
 import { spawnSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
-import { killedFolder } from "../format/sample.ts";
-import { startReceiver } from "../support/receiver.ts";
-import { seeded } from "../support/samples.ts";
-import { type Stage, startDeployment } from "./stepped/deployment.ts";
-import type { Journey } from "./stepped/journeys.ts";
-import { survivesEveryPoint } from "./stepped/points.ts";
+import { killedFolder } from "../../format/sample.ts";
+import { startReceiver } from "../../support/receiver.ts";
+import { seeded } from "../../support/samples.ts";
+import { type Stage, startDeployment } from "../stepped/deployment.ts";
+import type { Journey } from "../stepped/journey.ts";
+import { survivesEveryPoint } from "../stepped/points.ts";
 
-const KILLED_MOVE = fileURLToPath(new URL("../local/killed-move.ts", import.meta.url));
+const KILLED_MOVE = fileURLToPath(new URL("../../local/killed-move.ts", import.meta.url));
 
 /** The calls with which moving that folder's bodies changes the disk. */
 const MOVE_STEPS = 12;
