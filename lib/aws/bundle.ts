@@ -5,9 +5,9 @@ import { join } from "node:path";
 import { type BuildOptions, build } from "esbuild";
 import { FUNCTIONS } from "../topology.ts";
 import { type BundleName, bundleFolder, PACKAGE_ROOT } from "./assets.ts";
+import { builtins } from "./builtins.ts";
 import { dictionaryFiles } from "./dictionary-files.ts";
 import { lateImports } from "./late-imports.ts";
-import { lazyHttp2 } from "./lazy-http2.ts";
 import { withoutSamples } from "./without-samples.ts";
 
 export const BUNDLE_OPTIONS = {
@@ -63,7 +63,7 @@ export async function writeBundle(entryPoints: { handler: string }, folder: stri
   const trimmed = handler === "functions/api/handler.ts" ? [] : [withoutSamples];
   const { outputFiles } = await build({
     ...options,
-    plugins: [dictionaryFiles, lazyHttp2, ...trimmed, lateImports(inputs, handler, Object.values(others))],
+    plugins: [dictionaryFiles, builtins, ...trimmed, lateImports(inputs, handler, Object.values(others))],
   });
 
   // Each file is replaced in one step, because another synthesis may be reading the folder.

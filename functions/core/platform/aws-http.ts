@@ -3,14 +3,11 @@
  * drop idle ones without a word, and each retry would take the next dead connection from the pool. So a connection
  * that has been idle for long is never used again, and one failure closes all that are idle.
  */
-import type { Agent, IncomingMessage } from "node:http";
+import { Agent, type IncomingMessage } from "node:http";
 import { Agent as HttpsAgent } from "node:https";
 import type { Socket } from "node:net";
 import { NodeHttpHandler } from "@smithy/node-http-handler";
 import { SECOND } from "./clock.ts";
-
-// An `import` would read every export of this module, and so load fetch and HTTP/2: a third more for a cold start.
-const { Agent: HttpAgent } = process.getBuiltinModule("node:http");
 
 type Handle = NodeHttpHandler["handle"];
 
@@ -30,7 +27,7 @@ export class AwsHttpHandler extends NodeHttpHandler {
 
   /** `timeout` is for one try of a call. */
   constructor(timeout: number) {
-    const agents = { httpAgent: new HttpAgent(POOL), httpsAgent: new HttpsAgent(POOL) };
+    const agents = { httpAgent: new Agent(POOL), httpsAgent: new HttpsAgent(POOL) };
     super({ ...agents, throwOnRequestTimeout: true });
     this.#timeout = timeout;
     this.#agents = Object.values(agents);

@@ -1,4 +1,5 @@
 /** How bytes are compressed for the table. These choices are part of the stored format. */
+import { promisify } from "node:util";
 import {
   brotliCompress,
   brotliCompressSync,
@@ -16,9 +17,6 @@ import {
 import { DICTIONARY as WEBHOOKS_1 } from "./dictionaries/webhooks-1.ts";
 import { foldUrls, unfoldUrls } from "./url-folding.ts";
 import { MAX_POOLED_BYTES, ZstdPool } from "./zstd-pool.ts";
-
-// An `import` of this module loads all of its lazy exports, which adds about 3 ms to a cold start.
-const { promisify } = process.getBuiltinModule("node:util");
 
 /** Text that most heads and attempts contain. With it they shrink enough to save a write unit. Never edit it. */
 const DICTIONARY =

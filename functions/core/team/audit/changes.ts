@@ -2,12 +2,10 @@
  * Describes a write for the audit log, by comparing the item before and after. Every attribute counts as a setting,
  * named in snake case, unless its kind says otherwise. So a new setting is logged without a change here.
  */
+import { isDeepStrictEqual } from "node:util";
 import { type Item, ownerOf } from "../../platform/item.ts";
 import type { Purpose, Vault } from "../../platform/vault.ts";
 import type { AuditAction } from "./event.ts";
-
-// An `import` of this module loads all of its lazy exports, which slows a cold start.
-const { isDeepStrictEqual } = process.getBuiltinModule("node:util");
 
 type Attributes = Record<string, unknown>;
 
