@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { EventFilters } from "../../functions/api/events/schema.ts";
@@ -93,6 +94,26 @@ test("export and get --body give the exact bytes", async () => {
     Buffer.from(body ?? body_base64, body_base64 ? "base64" : "utf8").toString("hex");
   expect(lines.map(hex)).toEqual(bodies.map((body) => Buffer.from(body).toString("hex")));
   expect(single).toEqual({ code: 0, stdout: bodies[0], stderr: "" });
+});
+
+test("export reads an event by its id only if its page had no room for it, and a missing body fails no page", async () => {
+  const gateway = await startGateway();
+  const { source } = await gateway.wire();
+  // Each of these characters takes seven in a reply, so the stored sizes fit a page and the bodies do not.
+  const bodies = ["small", "\u0001".repeat(500_000), "\u0002".repeat(500_000), randomBytes(9000)];
+  const ids = [];
+  for (const body of bodies) ids.unshift(await gateway.send(source, body));
+  for (const id of ids) await gateway.delivery(id, { status: "succeeded" });
+  const events = await Promise.all(ids.map(gateway.event));
+
+  gateway.logs.length = 0;
+  expect(linesOf((await runCommand(["events", "export"], pointedAt(gateway)).exited).stdout)).toEqual(events);
+  expect(gateway.logs.filter(({ route }) => route === "/api/v1/events/:id")).toHaveLength(1);
+
+  const { bucket } = gateway.host.runtime;
+  await bucket.removeAll((await bucket.list("")).items);
+  const page = await gateway.get("/events?include=details");
+  expect(page.events.map((event) => "details" in event)).toEqual([false, true, false, true]);
 });
 
 test("retry and replay need a filter or --all, and follow their job to its end", async () => {

@@ -2,17 +2,10 @@ import { searchAmong, searchEvents } from "../../core/history/search.ts";
 import { isoTime } from "../../core/platform/clock.ts";
 import { found } from "../../core/platform/refusal.ts";
 import { route } from "../http/route.ts";
+import { presentDetails, withDetails } from "./details.ts";
 import { filterOf } from "./filter.ts";
 import { searchedTo, toRecheck } from "./following.ts";
-import {
-  bodyFor,
-  download,
-  findEvent,
-  presentBody,
-  presentDeliveries,
-  presentEvent,
-  presentListed,
-} from "./presenter.ts";
+import { bodyFor, download, findEvent, presentEvent, presentListed } from "./presenter.ts";
 import * as Schema from "./schema.ts";
 
 export const eventRoutes = [
@@ -30,10 +23,10 @@ export const eventRoutes = [
       const asOf = project.now();
       const page = await searchEvents(project, { ...filter, since }, { after, limit, scanLimit, descending: true });
       const rechecked = await searchAmong(project, filter, page.next === undefined ? earlier : []);
+      const shown = [...page.items, ...rechecked.items];
+      const events = await Promise.all(shown.map((each) => presentListed(role, project, each)));
       return {
-        events: await Promise.all(
-          [...page.items, ...rechecked.items].map((each) => presentListed(role, project, each)),
-        ),
+        events: query.include ? await withDetails(role, project, shown, events) : events,
         unfinished: [...page.unfinished, ...rechecked.unfinished],
         as_of: isoTime(asOf),
         searched_to: searchedTo(page.next),
@@ -49,14 +42,8 @@ export const eventRoutes = [
     reply: Schema.EventDetailReply,
     async handle({ project, role, id }) {
       const shown = await findEvent(project, id);
-      const [body, skips] = await Promise.all([bodyFor(role, project, shown.item), project.events.skips(shown.item)]);
-      // A replay can reach a connection that was skipped at first.
-      const reached = new Set(shown.deliveries.map(({ connectionId }) => connectionId));
-      const skipped = skips
-        .filter(({ connectionId }) => !reached.has(connectionId))
-        .map(({ connectionId, reason }) => ({ connection_id: connectionId, reason }));
-      const event = { ...presentEvent(shown), deliveries: await presentDeliveries(project, shown), skipped };
-      return { event: { ...event, ...presentBody(body, event) } };
+      const event = presentEvent(shown);
+      return { event: { ...event, ...(await presentDetails(role, project, shown, event)) } };
     },
   }),
   route({

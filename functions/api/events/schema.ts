@@ -82,7 +82,13 @@ const DeliveryCursor = z
     "is not a next_cursor of this list",
   );
 
-export const EventQuery = EventFilters.extend({ ...paging("evt"), ...following("evt") });
+export const EventQuery = EventFilters.extend({
+  ...paging("evt"),
+  ...following("evt"),
+  include: choice(["details"])
+    .optional()
+    .describe("Adds each event's deliveries and body, which saves a call for each."),
+});
 export const DeliveryQuery = EventFilters.extend({ ...paging("evt"), cursor: DeliveryCursor.optional() });
 
 /** What a bulk call takes beside the filters of its list. */
@@ -151,11 +157,13 @@ export const Event = z.object({
   status: z.enum(EVENT_STATUSES),
 });
 
-export const EventDetail = Event.extend({
+export const EventDetails = z.object({
   ...Body,
   deliveries: z.array(Delivery),
   skipped: z.array(z.object({ connection_id: z.string(), reason: z.string() })),
 });
+
+export const EventDetail = Event.extend(EventDetails.shape);
 
 export const Listed = {
   body_preview: z
@@ -168,7 +176,12 @@ const AsOf = Time.describe("When the search began. A request can show up to a mi
 
 const SearchedTo = Time.nullable().describe("How far back the search has got. Null if it has reached the end.");
 
-export const ListedEvent = Event.extend(Listed);
+export const ListedEvent = Event.extend({
+  ...Listed,
+  details: EventDetails.optional().describe(
+    "With `include=details`. Absent if the page had no room for it or the body cannot be read: then read the event by its id.",
+  ),
+});
 export const ListedDelivery = Delivery.extend({ event: ListedEvent });
 
 export const EventList = z.object({

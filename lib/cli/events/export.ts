@@ -8,7 +8,10 @@ import { type EventsOptions, filteredCommand, PATIENT, startSearch } from "./fil
 import { matches, PAGE_SIZE } from "./list.ts";
 import { counted } from "./progress.ts";
 
-/** Each read is an invocation of the API, and a new AWS account has ten in all, some of which ingest needs. */
+/**
+ * For the events that are too large to come with their page. Each read is an invocation of the API, and a new AWS
+ * account has ten in all, some of which ingest needs.
+ */
 const AT_ONCE = 4;
 
 type Unread = ListedEvent & { error: string };
@@ -26,7 +29,7 @@ async function exportEvents(options: EventsOptions): Promise<void> {
 
   async function* lines(): AsyncGenerator<string> {
     const read = (listed: ListedEvent): Promise<EventDetail | Unread | undefined> => readWhole(api, listed);
-    for await (const event of pMapIterable(matches(search, PAGE_SIZE), read, { concurrency: AT_ONCE })) {
+    for await (const event of pMapIterable(matches(search, PAGE_SIZE, "details"), read, { concurrency: AT_ONCE })) {
       if (!event) continue;
       counts["error" in event ? "unread" : "whole"]++;
       if (process.stdout.isTTY) progress.clear();
@@ -46,6 +49,8 @@ async function exportEvents(options: EventsOptions): Promise<void> {
 
 /** Undefined if the event has been pruned or erased since it was listed. */
 async function readWhole(api: Api, listed: ListedEvent): Promise<EventDetail | Unread | undefined> {
+  const { details, body_preview: _, ...row } = listed;
+  if (details) return { ...row, ...details };
   const path = { id: listed.id };
   try {
     const { event } = await api.call("GET /events/{id}", { path });

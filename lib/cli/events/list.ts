@@ -35,9 +35,13 @@ async function list(options: EventsOptions & { limit: string }): Promise<void> {
 }
 
 /** The matching events, newest first. Between pages it says how far the search has got. */
-export async function* matches({ api, filters, progress }: Search, pageSize: number): AsyncGenerator<ListedEvent> {
+export async function* matches(
+  { api, filters, progress }: Search,
+  limit: number,
+  include?: "details",
+): AsyncGenerator<ListedEvent> {
   let count = 0;
-  for await (const { events, searched_to } of api.pages("/events", { query: { ...filters, limit: pageSize } })) {
+  for await (const { events, searched_to } of api.pages("/events", { query: { ...filters, limit, include } })) {
     yield* events;
     count += events.length;
     if (searched_to) progress.update(`${counted(count, "event")} so far, searched back to ${searched_to}`);

@@ -1,0 +1,71 @@
+/** What a single event shows beyond its row in a list: its deliveries, the connections that it skipped, and its body. */
+import pMap from "p-map";
+import type { z } from "zod";
+import type { ShownEvent } from "../../core/history/shown.ts";
+import { ifMissing } from "../../core/platform/bucket.ts";
+import type { Project } from "../../core/project.ts";
+import type { ProjectRole } from "../auth/access.ts";
+import { MAX_REPLY_SIZE, replySize } from "../http/paging.ts";
+import { bodyFor, presentBody, presentDeliveries } from "./presenter.ts";
+import type * as Schema from "./schema.ts";
+
+type Details = z.output<typeof Schema.EventDetails>;
+type Listed = z.output<typeof Schema.ListedEvent>;
+
+/** About what one delivery takes in a reply. */
+const DELIVERY_BYTES = 400;
+
+/** `beside` is the rest of the event, which must fit in the same reply. */
+export async function presentDetails(
+  role: ProjectRole,
+  project: Project,
+  shown: ShownEvent,
+  beside: object,
+): Promise<Details> {
+  const [body, skips, deliveries] = await Promise.all([
+    bodyFor(role, project, shown.item),
+    project.events.skips(shown.item),
+    presentDeliveries(project, shown),
+  ]);
+  // A replay can reach a connection that was skipped at first.
+  const reached = new Set(shown.deliveries.map(({ connectionId }) => connectionId));
+  const skipped = skips
+    .filter(({ connectionId }) => !reached.has(connectionId))
+    .map(({ connectionId, reason }) => ({ connection_id: connectionId, reason }));
+  return { deliveries, skipped, ...presentBody(body, [beside, deliveries, skipped]) };
+}
+
+/**
+ * Adds `details` to as many of a page's events as the reply has room for. `listed` and `shown` are the same events. One
+ * whose body is missing from storage gets none either, so that it does not fail the whole page.
+ */
+export async function withDetails(
+  role: ProjectRole,
+  project: Project,
+  shown: ShownEvent[],
+  listed: Listed[],
+): Promise<Listed[]> {
+  const room = MAX_REPLY_SIZE - replySize(listed);
+  // Judged first by stored sizes, so that no body is fetched in vain, and then exactly, because escapes add to it.
+  const [mayFit, fits] = [budgetOf(room), budgetOf(room)];
+  const all = await pMap(shown, (each) =>
+    mayFit(each.item.size + DELIVERY_BYTES * each.deliveries.length)
+      ? presentDetails(role, project, each, {}).catch(ifMissing(undefined))
+      : undefined,
+  );
+  return listed.map((event, index) => {
+    const details = all[index];
+    const isWhole = (details?.body ?? details?.body_base64) !== undefined;
+    return isWhole && fits(replySize({ details })) ? { ...event, details } : event;
+  });
+}
+
+/** Gives a function that takes some bytes from the budget, or says that they are not there. */
+function budgetOf(bytes: number): (wanted: number) => boolean {
+  let left = bytes;
+  return (wanted) => {
+    if (wanted > left) return false;
+    left -= wanted;
+    return true;
+  };
+}
