@@ -11,7 +11,7 @@ import { Output } from "./output.ts";
 import { sendCommand } from "./send.ts";
 import { startCommand } from "./start.ts";
 
-const COMMANDS = [
+const COMMANDS: ((args: string[]) => Command | Promise<Command>)[] = [
   startCommand,
   listenCommand,
   sendCommand,
@@ -44,7 +44,7 @@ export async function run(args: string[]): Promise<number> {
     .addHelpText("after", EPILOGUE)
     .configureOutput({ outputError() {} })
     .exitOverride();
-  for (const command of COMMANDS) program.addCommand(inheriting(command(), program));
+  for (const command of COMMANDS) program.addCommand(inheriting(await command(args), program));
   try {
     await program.parseAsync(args, { from: "user" });
     return 0;
