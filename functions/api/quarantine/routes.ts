@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { originalOf, recheck, releasedAs, releaseIdentity } from "../../core/admission/release.ts";
+import { loadForRelease, originalOf, recheck, releasedAs, releaseIdentity } from "../../core/admission/release.ts";
 import { type QuarantineItem, quarantinedOf } from "../../core/events/quarantine-store.ts";
 import { matchesRequest, searchQuarantine } from "../../core/history/search-quarantine.ts";
 import { isoTime } from "../../core/platform/clock.ts";
@@ -83,7 +83,7 @@ export const quarantineRoutes = [
       const item = await find(project, id);
       found(await project.sources.get(item.sourceId), "Source");
       const duplicateOf = await originalOf(project, item);
-      const admit = await recheck(project, item);
+      const admit = await recheck(project, await loadForRelease(project, item));
       if (typeof admit === "string") throw new Refusal("validation_failed", `It cannot be released. ${admit}`);
       const event = await admit({ duplicateOf });
       await project.quarantine.remove([item]);

@@ -5,7 +5,7 @@
 import { tokensOf } from "../config/ingest-tokens.ts";
 import type { Source } from "../config/source.ts";
 import { type Identity, identityOf } from "../events/identity-store.ts";
-import { type QuarantineItem, quarantinedOf } from "../events/quarantine-store.ts";
+import { type Quarantined, type QuarantineItem, quarantinedOf } from "../events/quarantine-store.ts";
 import type { EventItem } from "../events/store.ts";
 import { ifMissing } from "../platform/bucket.ts";
 import { DAY, MINUTE } from "../platform/clock.ts";
@@ -14,6 +14,7 @@ import type { Project } from "../project.ts";
 import { ingestUrl, type SourceVerification, verificationOf } from "../providers/verification.ts";
 import { MemoryNotes, type Notes } from "../work/note-store.ts";
 import { type CopyKey, noteAccepted, noteRequests, Sightings } from "./copies.ts";
+import type { Inlet } from "./inlets.ts";
 import { accept, authenticate, inbound } from "./receive.ts";
 
 /** Longer than any quarantined request is kept. */
@@ -24,6 +25,14 @@ const ROTATION_LAG = 2 * MINUTE;
 
 export type Released = Pick<EventItem, "sk" | "duplicateOf" | "release">;
 
+interface Loaded {
+  /** The id that its event will have. */
+  id: string;
+  held: Quarantined;
+  body?: Buffer;
+  inlet?: Inlet;
+}
+
 /** Stores the event. If the request has become one already, it gives that, or nothing if that has been erased. */
 type Admission = (how: { duplicateOf?: string; jobId?: string }) => Promise<Released | undefined>;
 
@@ -32,17 +41,29 @@ export function releasedAs(project: Project, requestId: string): Promise<string 
   return project.identities.holder(releaseIdentity(requestId), project.runtime.ids.log("evt"));
 }
 
+export function inletForRelease(project: Project, sourceId: string): Promise<Inlet | undefined> {
+  return project.cache.read(`release ${sourceId}`, () => project.sources.forIngest(sourceId));
+}
+
+/** Reads what `recheck` needs. Calls that overlap get their events' ids in the order in which they were made. */
+export async function loadForRelease(project: Project, item: QuarantineItem): Promise<Loaded> {
+  // Made before the connections are read, as in ingest, so that a connection which retires meanwhile is waited for.
+  const id = project.layout.newEventId();
+  const [body, inlet] = await Promise.all([
+    project.events.body(item).catch(ifMissing(undefined)),
+    inletForRelease(project, item.sourceId),
+  ]);
+  return { id, held: quarantinedOf(item), body, inlet };
+}
+
 /**
  * Checks the request with today's settings, as of its arrival. Gives a sentence that says why it fails, or else the
  * way to admit it. A dry run passes its notes, and then this writes nothing.
  */
-export async function recheck(project: Project, item: QuarantineItem, dryRun?: Notes): Promise<string | Admission> {
-  const held = quarantinedOf(item);
+export async function recheck(project: Project, loaded: Loaded, dryRun?: Notes): Promise<string | Admission> {
+  const { id, held, body, inlet } = loaded;
   if (held.damaged) return held.reason;
-  const body = await project.events.body(item).catch(ifMissing(undefined));
   if (!body) return "Its body is missing from storage.";
-  const id = project.layout.newEventId();
-  const inlet = await project.cache.read(`release ${held.sourceId}`, () => project.sources.forIngest(held.sourceId));
   if (!inlet || inlet.source.retiredAt) return "Its source has been deleted.";
 
   const { source } = inlet;

@@ -20,10 +20,14 @@ const DECODERS = new Map<string, Decoder[]>([
 
 /** The bytes as they are, if they are not compressed, are damaged, or would pass the limit. */
 export function inflated(bytes: Buffer, headers: Headers, limit = MAX_INFLATED_BYTES): Buffer {
+  return codingsOf(bytes, headers).reduceRight((input, coding) => decoded(input, coding, limit), bytes);
+}
+
+/** The compressions that were applied to a body, in order. */
+export function codingsOf(bytes: Buffer, headers: Headers): string[] {
   const named = headers["content-encoding"]?.toLowerCase().split(",") ?? [];
   const declared = named.map((name) => name.trim()).filter((name) => DECODERS.has(name));
-  const codings = declared.length > 0 ? declared.slice(-MAX_CODINGS) : codingsByMagic(bytes);
-  return codings.reduceRight((input, coding) => decoded(input, coding, limit), bytes);
+  return declared.length > 0 ? declared.slice(-MAX_CODINGS) : codingsByMagic(bytes);
 }
 
 /** These two formats name themselves in their first bytes, so they are read without a Content-Encoding too. */
