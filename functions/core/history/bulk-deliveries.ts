@@ -10,7 +10,7 @@ import type { Project } from "../project.ts";
 import { type Counts, type Job, type Progress, withCounts } from "../work/job.ts";
 import { type BulkType, mayGoOn, type Step, unlist, withoutFilter } from "./bulk-phases.ts";
 import { type EventFilter, matchesDelivery } from "./filter.ts";
-import { type Reopening, replay, retry } from "./reopen.ts";
+import { needsBody, type Reopening, replay, retry } from "./reopen.ts";
 import { searchEvents } from "./search.ts";
 import { routeCache, type ShownEvent } from "./shown.ts";
 
@@ -130,8 +130,11 @@ async function reopenUntil(
 ): Promise<Progress> {
   const { project, deadline } = page;
   const events = [...Map.groupBy(candidates, ({ item }) => item.sk)];
+  const connections = candidates.flatMap((each) => ("connection" in each ? each.connection : []));
   // On an ordered connection, each event must be in line before the next.
-  const isOrdered = !page.isDryRun && candidates.some((each) => "connection" in each && keepsOrder(each.connection));
+  const isOrdered = !page.isDryRun && connections.some(keepsOrder);
+  // Reads that are made together share one call, so a dry run takes its whole page at once unless it must hold bodies.
+  const batchSize = page.isDryRun && !connections.some(needsBody) ? project.runtime.pageSizes.bulk : CONCURRENCY;
   let counts: Counts = { enqueued: 0 };
   let begun = 0;
   async function reopenEvent([, own]: (typeof events)[number]): Promise<void> {
@@ -146,9 +149,9 @@ async function reopenUntil(
       counts = withCounts(counts, typeof result === "string" ? { skipped: { [result]: 1 } } : { enqueued: 1 });
     }
   }
-  for (const [index, batch] of chunks(events, CONCURRENCY).entries()) {
+  for (const [index, batch] of chunks(events, batchSize).entries()) {
     if (index > 0 && !(await mayGoOn(page))) break;
-    await pMap(batch, reopenEvent, { concurrency: isOrdered ? 1 : CONCURRENCY });
+    await pMap(batch, reopenEvent, { concurrency: isOrdered ? 1 : batchSize });
   }
   const reached = events[begun - 1]?.[0];
   return { ...counts, reached, cursor: begun < events.length ? reached : next };

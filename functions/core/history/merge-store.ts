@@ -45,12 +45,16 @@ export async function* mergedItems(
     // Every event before the nearest place at which a partition was cut off has been read whole.
     const cuts = readers.flatMap(({ next }) => (next === undefined ? [] : eventIdOf(next))).sort();
     const horizon = range.descending ? cuts.at(-1) : cuts[0];
-    yield readers.flatMap(({ items }) => {
+    const whole = readers.flatMap(({ items }) => {
       const end = horizon === undefined ? -1 : items.findIndex(({ sk }) => !precedes(eventIdOf(sk), horizon));
       return items.splice(0, end < 0 ? items.length : end);
     });
 
-    if (isScan) limit = Math.max(limit, Math.min(2 * limit, Math.ceil(LARGEST_ROUND / readers.length)));
+    // A round gives nothing if it ends inside one event's deliveries, of which there can be thousands.
+    const mustGrow = isScan || whole.length === 0;
+    yield whole;
+
+    if (mustGrow) limit = Math.max(limit, Math.min(2 * limit, Math.ceil(LARGEST_ROUND / readers.length)));
     const isLow = ({ items }: Reader): boolean => isScan && items.length < limit / 2;
     due = readers.filter((each) => each.next !== undefined && (eventIdOf(each.next) === horizon || isLow(each)));
   }

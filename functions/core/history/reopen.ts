@@ -118,10 +118,13 @@ async function isDeletedNow({ connections }: Project, { id }: Connection): Promi
   return !current || (current.retiredAt !== undefined && !(await connections.noteReopened(id)));
 }
 
-/** The body is fetched only if the connection reads it. */
+/** Whether reopening a delivery on this connection has to fetch the event's body. */
+export function needsBody({ rule, ordering }: Connection): boolean {
+  return (rule && readsBody(rule)) || ordering?.key !== undefined;
+}
+
 async function viewFor(project: Project, { item, connection }: Reopening): Promise<BodyView> {
-  const isNeeded = (connection.rule && readsBody(connection.rule)) || connection.ordering?.key !== undefined;
-  if (!isNeeded) return new BodyView(Buffer.alloc(0));
+  if (!needsBody(connection)) return new BodyView(Buffer.alloc(0));
   const [source, body] = await Promise.all([project.sources.get(connection.sourceId), project.events.body(item)]);
   return viewOf(source ?? {}, { headers: eventOf(item).headers, body });
 }
