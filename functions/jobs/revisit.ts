@@ -41,8 +41,10 @@ export async function revisitPage(project: Project, { task, cursor = "pace " }: 
 
   const states = await project.lanes.statesOf(id, { after, limit });
   const lanes = states.items.map(({ sk }) => sk).filter((lane) => parseLane(lane).epoch === epoch);
-  // These two can have entries and no state.
-  if (!states.next && epoch !== undefined) lanes.push(holdLane({ id, epoch }), pullLane({ id, epoch }));
+  // These two can have entries and no state. Most are empty, and looking costs less than waking them.
+  const stateless = states.next || epoch === undefined ? [] : [holdLane({ id, epoch }), pullLane({ id, epoch })];
+  const firstEntries = await Promise.all(stateless.map((lane) => project.lanes.entries(lane, 1)));
+  lanes.push(...stateless.filter((_, index) => firstEntries[index]?.length));
   await Promise.all([...new Set(lanes)].map((lane) => project.lanes.wake(lane, { urgent: true })));
   if (states.next) return { cursor: `own ${states.next}` };
   await purgeIfDeleted(project, id);

@@ -111,7 +111,7 @@ x-defaults: &defaults
   rate_limit: "5"
 sources:
   2024: { name: Shop, provider: GitHub, verification_secret: ${secret} }
-${range(20)
+${range(60)
   .map((n) => `  s${n}: { name: Other }`)
   .join("\n")}
 destinations:
@@ -129,7 +129,7 @@ connections:
       body: { id: 9007199254740993, sum: 10.50, zip: 01234, total: { $gt: 9007199254740993.10 } }
 `.replaceAll("\n", "\r\n");
   const env = { TOKEN: "s3cret${env:OTHER}$&\r" };
-  expect(await ok(["apply", write(file("'7'", "hunter2"))], env)).toContain("23 created.");
+  expect(await ok(["apply", write(file("'7'", "hunter2"))], env)).toContain("63 created.");
   const { text } = await gateway.call("GET", "/connections");
   expect(text).toContain(
     '"body":{"id":"9007199254740993","sum":"10.50","zip":"01234","total":{"$gt":9007199254740993.10}}',

@@ -69,10 +69,10 @@ test("an apply that dies at any write is finished by the next, with no record tw
 test("a call that runs out of time says so, and its repeats do the rest", async () => {
   const gateway = await startGateway({ pageSizes: { applyTime: -1 } });
   const { apply } = configurer(gateway);
-  const sources = Object.fromEntries(range(20).map((n) => [`s${n}`, { name: `${n}` }]));
+  const sources = Object.fromEntries(range(54).map((n) => [`s${n}`, { name: `${n}` }]));
   const [first, second] = [await apply({ sources }), await apply({ sources })];
   expect([first, second].map(({ changes, complete }) => [changes.length, complete])).toEqual([
-    [16, false],
+    [50, false],
     [4, true],
   ]);
 });

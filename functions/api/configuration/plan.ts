@@ -42,7 +42,8 @@ export interface Records {
 
 type ByKey = { [K in Kind]: Map<string, Records[K]> };
 
-export const AT_ONCE = { concurrency: 16 };
+/** A change is a dozen calls in a row, so many must overlap. An instance has this many connections to DynamoDB. */
+export const AT_ONCE = { concurrency: 50 };
 const MAX_PROBLEMS = 50;
 
 export class Plan {

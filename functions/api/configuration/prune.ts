@@ -19,7 +19,7 @@ import type { AnyRecord } from "./settings.ts";
 import { reasonsToKeep } from "./unfinished.ts";
 
 /** Each count has a time limit, which too many at once would reach. */
-const COUNTED_AT_ONCE = 25;
+const COUNTED_AT_ONCE = 50;
 
 /** For the difference between the clock that retires and the clocks that stamp events. */
 const CLOCK_SKEW = 250;

@@ -1,6 +1,6 @@
 import type { Connection } from "../../core/config/connection.ts";
 import { isFinished, isVoid } from "../../core/deliveries/delivery.ts";
-import { backlogOf } from "../../core/history/backlog.ts";
+import { backlogsOf } from "../../core/history/backlog.ts";
 import { idFloor } from "../../core/platform/ids.ts";
 import type { Project } from "../../core/project.ts";
 
@@ -10,16 +10,19 @@ const UNSURE = "The project is too busy to be sure that its deliveries have fini
 /** By id: why each of these connections cannot be deleted without the risk of cancelling a delivery. */
 export async function reasonsToKeep(project: Project, connections: Connection[]): Promise<Map<string, string>> {
   const reasons = new Map<string, string>();
-  const counts = connections.map(async (connection) => {
-    const { id, sourceId } = connection;
+  async function isOwedItems({ id, sourceId }: Connection): Promise<boolean> {
     const batches = project.splits.aheadOf(sourceId, project.runtime.ids.log("evt"));
     const retiredAt = (await project.connections.get(id))?.retiredAt ?? project.now();
-    for await (const { batchId } of batches)
-      if (batchId < idFloor("evt", retiredAt)) return reasons.set(id, UNFINISHED);
-    const { count, truncated } = await backlogOf(project, connection);
-    return (count > 0 || truncated) && reasons.set(id, count > 0 ? UNFINISHED : UNSURE);
-  });
-  await Promise.all(counts);
+    for await (const { batchId } of batches) if (batchId < idFloor("evt", retiredAt)) return true;
+    return false;
+  }
+  // Batches are asked about first, because their items become part of a backlog.
+  const awaitsSplit = await Promise.all(connections.map(isOwedItems));
+  const backlogs = await backlogsOf(project, connections);
+  for (const [index, { id }] of connections.entries()) {
+    if (awaitsSplit[index] || backlogs[index]?.count) reasons.set(id, UNFINISHED);
+    else if (backlogs[index]?.truncated) reasons.set(id, UNSURE);
+  }
 
   // A backlog is partly counted from an index that lags. What has changed too recently for that is in a marked slice.
   const rest = new Map(connections.flatMap((each) => (reasons.has(each.id) ? [] : [[each.id, each] as const])));

@@ -5,8 +5,9 @@
  */
 import pMap from "p-map";
 import type { Connection } from "../config/connection.ts";
-import { isFinished, isLoose, isVoid } from "../deliveries/delivery.ts";
+import { type DeliveryId, isFinished, isLoose, isVoid } from "../deliveries/delivery.ts";
 import { holdLane, paceLane, parseLane, pullLane } from "../deliveries/lane.ts";
+import { deliveryIdOf } from "../deliveries/store.ts";
 import { timeOf } from "../platform/ids.ts";
 import { ownerOf } from "../platform/item.ts";
 import { everyItem } from "../platform/paging.ts";
@@ -21,35 +22,59 @@ export interface Backlog {
   truncated: boolean;
 }
 
+/** The events that may have an unfinished delivery on one connection. */
+interface Candidates {
+  eventIds: Set<string>;
+  truncated?: boolean;
+}
+
 const PAGE = 500;
 const AT_ONCE = { concurrency: 16 };
 
 export async function backlogOf(project: Project, connection: Connection): Promise<Backlog> {
+  return (await backlogsOf(project, [connection]))[0] as Backlog;
+}
+
+/** In the order of `connections`. The slices and the index hold every connection's work, so they are read only once. */
+export async function backlogsOf(project: Project, connections: Connection[]): Promise<Backlog[]> {
   const { searchTime, backlog: limit } = project.runtime.pageSizes;
-  const eventIds = new Set<string>();
-  let truncated = false;
-  // The slices and the index also hold other connections' work, so they must leave the lanes half of the time.
+  const counts = new Map(connections.map(({ id }): [string, Candidates] => [id, { eventIds: new Set() }]));
+  // The slices and the index must leave the lanes half of the time.
   let deadline = project.now() + searchTime / 2;
 
-  function mustStop(): boolean {
-    const isOver = eventIds.size >= limit || project.now() > deadline;
-    truncated ||= isOver;
-    return isOver;
+  /** Whether none of these may take more. That is noted on each one that may not. */
+  function mustStop(wanted: Candidates[]): boolean {
+    const isLate = project.now() > deadline;
+    for (const each of wanted) each.truncated ||= isLate || each.eventIds.size >= limit;
+    return isLate || wanted.every(({ eventIds }) => eventIds.size >= limit);
   }
-  // Entries and index keys can be out of date, so each delivery is read too.
-  async function collect(candidates: AsyncIterable<string | undefined>): Promise<void> {
-    for await (const eventId of candidates) {
-      if (mustStop()) return;
-      if (eventId) eventIds.add(eventId);
+  async function collect(found: AsyncIterable<DeliveryId[]>, wanted: Candidates[]): Promise<void> {
+    for await (const deliveries of found) {
+      if (mustStop(wanted)) return;
+      for (const { connectionId, eventId } of deliveries) {
+        const own = counts.get(connectionId);
+        if (own && wanted.includes(own) && own.eventIds.size < limit) own.eventIds.add(eventId);
+      }
     }
   }
-  // A delivery moves on in this order, so none that is moving is missed.
-  await collect(looseOn(project, connection));
-  const partitions = dueKeys(project.runtime, "deliveries", Number.MAX_SAFE_INTEGER, PAGE);
-  await pMap(partitions, (keys) => collect(dueOn(project, connection, keys)), AT_ONCE);
-  deadline = Math.max(deadline, project.now()) + searchTime / 2;
-  await pMap(lanesOf(project, connection, mustStop), (lane) => collect(waitingIn(project, connection, lane)), AT_ONCE);
 
+  // A delivery moves on in this order, so none that is moving is missed.
+  const all = [...counts.values()];
+  await collect(looseIn(project), all);
+  const partitions = dueKeys(project.runtime, "deliveries", Number.MAX_SAFE_INTEGER, PAGE);
+  await pMap(partitions, (keys) => collect(dueIn(project, keys), all), AT_ONCE);
+  deadline = Math.max(deadline, project.now()) + searchTime / 2;
+  return pMap(connections, async (connection) => {
+    const own = counts.get(connection.id) as Candidates;
+    const lanes = lanesOf(project, connection, () => mustStop([own]));
+    await pMap(lanes, (lane) => collect(waitingIn(project, lane), [own]), AT_ONCE);
+    return confirmed(project, connection, own);
+  });
+}
+
+/** Lane entries and index keys can be out of date, so each delivery is read too. */
+async function confirmed(project: Project, connection: Connection, candidates: Candidates): Promise<Backlog> {
+  const { eventIds, truncated = false } = candidates;
   const unfinished = await pMap(
     [...eventIds].sort(),
     async (eventId) => {
@@ -73,35 +98,31 @@ async function* lanesOf(project: Project, connection: Connection, mustStop: () =
   }
 }
 
-/** Gives undefined for each entry of another connection, so that the caller can still watch the time. */
-async function* waitingIn(project: Project, { id }: Connection, lane: string): AsyncGenerator<string | undefined> {
+// These three give a list for each item that they read, also an empty one, so that the caller can watch the time.
+
+async function* waitingIn(project: Project, lane: string): AsyncGenerator<DeliveryId[]> {
   for (let after: string | undefined; ; ) {
     const entries = await project.lanes.entries(lane, PAGE, after);
-    yield* entries.map(({ connectionId, eventId }) => (connectionId === id ? eventId : undefined));
+    yield* entries.map((entry) => [entry]);
     if (entries.length < PAGE) return;
     after = entries.at(-1)?.sk;
   }
 }
 
-/** The index holds only keys, and those of every project. Gives undefined for each that is not this connection's. */
-async function* dueOn(
-  project: Project,
-  { id }: Connection,
-  keys: AsyncIterable<DueKey>,
-): AsyncGenerator<string | undefined> {
+/** The index holds only keys, and those of every project. */
+async function* dueIn(project: Project, keys: AsyncIterable<DueKey>): AsyncGenerator<DeliveryId[]> {
   for await (const key of keys) {
-    const [eventId, connectionId] = key.sk.split("#");
-    yield ownerOf(key) === project.id && connectionId === id ? eventId : undefined;
+    const delivery = deliveryIdOf(key);
+    yield delivery && ownerOf(key) === project.id ? [delivery] : [];
   }
 }
 
-/** Gives undefined for each event that has no loose delivery on this connection. */
-async function* looseOn({ slices, log }: Project, connection: Connection): AsyncGenerator<string | undefined> {
+async function* looseIn({ slices, log }: Project): AsyncGenerator<DeliveryId[]> {
   for await (const { start, partition } of slices.marked()) {
     // A mark on one partition comes from a later attempt.
     if (partition !== undefined) continue;
-    for await (const { id, deliveries } of log.walk({ from: start, to: start + slices.length - 1 })) {
-      yield deliveries.some((each) => each.connectionId === connection.id && isLoose(each)) ? id : undefined;
+    for await (const { deliveries } of log.walk({ from: start, to: start + slices.length - 1 })) {
+      yield deliveries.filter(isLoose);
     }
   }
 }

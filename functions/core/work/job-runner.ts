@@ -68,12 +68,14 @@ async function runSteps<T extends Task>(
   await using _lease = new Lease(project.runtime, taken, since);
   let job: Job<T> | undefined = taken;
   while (job?.leaseId) {
-    const progress = await type.step(project, job);
-    job = await project.jobs.change<T>(taken.id, (current) =>
+    const progress: Progress = await type.step(project, job);
+    const advance = (current?: Job<T>): Job<T> | undefined =>
       current && current.leaseId === taken.leaseId
         ? advanced(current, type, progress, project.now(), deadline)
-        : undefined,
-    );
+        : undefined;
+    // The job is read again only if it has changed during the step, as when it is stopped or its lease is renewed.
+    const saved: Job<T> | undefined = await project.jobs.replace(advance(job) ?? job);
+    job = saved ?? (await project.jobs.change(taken.id, advance));
   }
   return job;
 }
