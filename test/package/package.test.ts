@@ -57,6 +57,11 @@ async function startInstalled() {
   return url;
 }
 
+test("brings none of the packages that build the app, run the tests or serve a clone", () => {
+  const unwanted = ["react", "vite", "@hookrail", "vitest", "typescript", "aws-cdk", "node"];
+  expect(unwanted.filter((name) => existsSync(join(project, "node_modules", name)))).toEqual([]);
+});
+
 test("runs the gateway with its admin app and its sandbox", async () => {
   const url = await startInstalled();
   expect((await fetch(`${url}/portal.js`)).headers.get("content-type")).toContain("javascript");
