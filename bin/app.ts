@@ -3,8 +3,8 @@ import { App, Stack, Validations } from "aws-cdk-lib";
 import { AwsSolutionsChecks } from "cdk-nag";
 import { ensureAppBuilt } from "../frontend/build.ts";
 import { bundleFunctions } from "../lib/aws/bundle.ts";
-import { SettingsError } from "../lib/aws/config.ts";
 import { propsFromContext } from "../lib/aws/context.ts";
+import { SettingsError } from "../lib/aws/settings.ts";
 import { Hookrail } from "../lib/index.ts";
 import { StartupError } from "../lib/local/startup-error.ts";
 

@@ -6,9 +6,9 @@ import { type BuildOptions, build } from "esbuild";
 import { FUNCTIONS } from "../topology.ts";
 import { type BundleName, bundleFolder, PACKAGE_ROOT } from "./assets.ts";
 import { builtins } from "./builtins.ts";
-import { dictionaryFiles } from "./dictionary-files.ts";
-import { lateImports } from "./late-imports.ts";
-import { withoutSamples } from "./without-samples.ts";
+import { dictionaryFiles } from "./bundle-plugins/dictionary-files.ts";
+import { lateImports } from "./bundle-plugins/late-imports.ts";
+import { withoutSamples } from "./bundle-plugins/without-samples.ts";
 
 export const BUNDLE_OPTIONS = {
   absWorkingDir: PACKAGE_ROOT,

@@ -1,8 +1,8 @@
 /** Settings from the CDK context, for a clone's own app. In anyone else's app, the context's names are theirs. */
 import type { Stack } from "aws-cdk-lib";
 import { type IVpc, Vpc } from "aws-cdk-lib/aws-ec2";
-import { SETTING_NAMES, SettingsError } from "./config.ts";
 import type { HookrailProps } from "./props.ts";
+import { SETTING_NAMES, SettingsError } from "./settings.ts";
 
 /** Numbers and lists may still be strings here. The construct checks and converts each value. */
 export function propsFromContext(stack: Stack): HookrailProps {

@@ -1,9 +1,9 @@
 import { Stack } from "aws-cdk-lib";
 import { SETTINGS_VARIABLE, type Settings } from "../../functions/core/platform/settings.ts";
 import { METRICS_SLICE_SECONDS } from "../topology.ts";
-import { SettingsError } from "./config.ts";
 import type { Messaging } from "./messaging.ts";
 import type { HookrailProps } from "./props.ts";
+import { SettingsError } from "./settings.ts";
 import type { Storage } from "./storage.ts";
 
 /** Lambda's environment holds 4 KB. This is what is left when every generated name is as long as AWS allows. */

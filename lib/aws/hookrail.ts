@@ -7,7 +7,6 @@ import type { ISecret } from "aws-cdk-lib/aws-secretsmanager";
 import type { ITopic } from "aws-cdk-lib/aws-sns";
 import { Construct } from "constructs";
 import { Alarms } from "./alarms.ts";
-import { readConfig } from "./config.ts";
 import { Configuration } from "./configuration/configuration.ts";
 import type {
   ConnectionProps,
@@ -24,6 +23,7 @@ import { Messaging } from "./messaging.ts";
 import { Pages } from "./pages.ts";
 import type { GrantOptions, HookrailProps, TargetResource, TargetRole } from "./props.ts";
 import { Schedule } from "./schedule.ts";
+import { readConfig } from "./settings.ts";
 import { Site } from "./site.ts";
 import { Storage } from "./storage.ts";
 import { Targets } from "./targets.ts";

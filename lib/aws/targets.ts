@@ -7,8 +7,8 @@ import { type AwsTarget, parseTarget } from "../../functions/core/config/aws-tar
 import type { Allowlist } from "../../functions/core/transports/aws/allowlist.ts";
 import { targetPolicy } from "../../functions/core/transports/aws/policy.ts";
 import { acknowledge } from "./acknowledge.ts";
-import { readProjects, SettingsError } from "./config.ts";
 import type { GrantOptions, TargetResource, TargetRole } from "./props.ts";
+import { readProjects, SettingsError } from "./settings.ts";
 
 /**
  * What destinations may reach on AWS. It adds nothing to the stack until a role is listed or a target is granted.

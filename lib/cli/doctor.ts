@@ -1,15 +1,15 @@
 import type { Command } from "commander";
 import { Api } from "./api.ts";
-import type { BenchOptions } from "./checks/bench.ts";
 import type { Status } from "./checks/check.ts";
-import type { Result } from "./checks/examination.ts";
+import type { HarnessOptions } from "./checks/harness.ts";
+import type { Result } from "./checks/run-checks.ts";
 import { CommandError } from "./errors.ts";
 import { paragraphs } from "./help.ts";
 import { interruption } from "./interruption.ts";
 import { command, projectOption, regionOption, stackOption } from "./options.ts";
 import { type Line, Output } from "./output.ts";
 
-interface Options extends BenchOptions {
+interface Options extends HarnessOptions {
   json?: boolean;
   project?: string;
 }
@@ -46,11 +46,14 @@ export function doctorCommand(): Command {
 
 async function doctor(url: string | undefined, options: Options): Promise<void> {
   const api = new Api({ ...options, url: url ?? process.env.HOOKRAIL_URL });
-  const [{ Bench }, { examine }] = await Promise.all([import("./checks/bench.ts"), import("./checks/examination.ts")]);
+  const [{ Harness }, { runChecks }] = await Promise.all([
+    import("./checks/harness.ts"),
+    import("./checks/run-checks.ts"),
+  ]);
   const output = new Output(options);
   const stopping = interruption();
   const checks: Result[] = [];
-  for await (const result of examine(new Bench(api, options, stopping), stopping)) {
+  for await (const result of runChecks(new Harness(api, options, stopping), stopping)) {
     checks.push(result);
     output.progress(...linesOf(result));
   }

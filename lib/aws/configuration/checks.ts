@@ -6,7 +6,7 @@ import { validate } from "../../../functions/api/http/input.ts";
 import type { Entry } from "../../../functions/api/stack/protocol.ts";
 import { invalid, Refusal } from "../../../functions/core/platform/refusal.ts";
 import { presetIdOf, presetOf } from "../../../functions/core/providers/catalogue.ts";
-import { SettingsError } from "../config.ts";
+import { SettingsError } from "../settings.ts";
 import type { Separated } from "./secrets.ts";
 
 /** Gives a refusal the words that the planner would: `sources.stripe.provider is not a known provider`. */

@@ -4,7 +4,7 @@ import type { Kind } from "../../../functions/api/configuration/schema.ts";
 import { requireApplicable } from "../../../functions/api/destinations/applicability.ts";
 import type { Declaration, Entry } from "../../../functions/api/stack/protocol.ts";
 import { invalid } from "../../../functions/core/platform/refusal.ts";
-import { SettingsError } from "../config.ts";
+import { SettingsError } from "../settings.ts";
 import { targetOf } from "../targets.ts";
 import { checkEntry, checking } from "./checks.ts";
 import type { ConnectionProps, DestinationProps, HookrailDestination, HookrailSource, SourceProps } from "./props.ts";

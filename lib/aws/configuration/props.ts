@@ -57,7 +57,8 @@ export interface DestinationProps extends Settings<typeof DestinationEntry>, Pic
    * In place of a `url`: the resource to deliver to. Hookrail is granted access to it, as by `grantTarget`.
    *
    * Removing the destination removes that grant, so the deployment is refused while it has unfinished deliveries. Keep
-   * the resource, and call `grantTarget` on it until its backlog is gone. Changing the target needs no such step.
+   * the resource, and call `grantTarget` on it until its backlog is gone. Changing the target needs no such step. A rollback
+   * cannot be refused: the backlog is then paused, and goes on once the grant is back.
    */
   readonly target?: TargetResource;
 }

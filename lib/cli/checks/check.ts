@@ -1,4 +1,4 @@
-import type { Bench } from "./bench.ts";
+import type { Harness } from "./harness.ts";
 
 export type Status = "pass" | "warn" | "fail" | "skipped";
 
@@ -15,7 +15,7 @@ export interface Check {
   name: string;
   /** The check that must not fail for this one to mean anything. */
   needs?: string;
-  run(bench: Bench): Promise<Finding>;
+  run(harness: Harness): Promise<Finding>;
 }
 
 export function pass(detail: string): Finding {

@@ -1,11 +1,12 @@
 /**
- * The queues, the workers and Scheduler. The sweeper hides a fault in any of them, so lateness is what gives it away.
+ * Checks the queues, the workers and Scheduler. If one of them is broken, the sweeper still gets the event delivered, only
+ * later. So these checks also look at how long each delivery took.
  */
 import { MINUTE, SECOND } from "../../../functions/core/platform/clock.ts";
 import { WAKE_UP_GRACE } from "../../../functions/core/work/due.ts";
 import type { Attempt } from "../../client/index.ts";
-import type { Linking } from "./bench.ts";
 import { type Check, fail, pass, skipped, warn } from "./check.ts";
+import type { ConnectionSettings } from "./harness.ts";
 import { BINARY, EVERY_BYTE } from "./ingest.ts";
 
 /** Long enough for the sweeper to step in. */
@@ -30,18 +31,18 @@ const NO_ATTEMPT = "An event was stored, but no attempt followed in two minutes.
 export const delivery: Check = {
   name: "delivery",
   needs: "ingest",
-  async run(bench) {
-    const id = await bench.send(await bench.relay(), { body: EVERY_BYTE, headers: BINARY });
-    const [attempt] = await bench.attempts(id, 1, PATIENCE);
+  async run(harness) {
+    const id = await harness.send(await harness.relay(), { body: EVERY_BYTE, headers: BINARY });
+    const [attempt] = await harness.attempts(id, 1, PATIENCE);
     if (!attempt) return fail(NO_ATTEMPT, WORKERS);
     if (attempt.error) {
       return fail(`A delivery failed: ${attempt.error}`, "In a VPC, the functions need a route to the internet.");
     }
     const arrival = JSON.parse(attempt.response_body ?? "{}").id;
-    if (!(await bench.holds(arrival, EVERY_BYTE))) {
+    if (!(await harness.holds(arrival, EVERY_BYTE))) {
       return fail("A delivery arrived changed.", "Look for a proxy between the deliver function and the internet.");
     }
-    const wait = Date.parse(attempt.attempted_at) - Date.parse((await bench.event(id)).received_at);
+    const wait = Date.parse(attempt.attempted_at) - Date.parse((await harness.event(id)).received_at);
     if (wait < WAKE_UP_GRACE) return pass(`An event was delivered unchanged, ${wait} ms after it came.`);
     return warn(`An event was delivered, but only after ${seconds(wait)}.`, `Unless there is a backlog: ${WORKERS}`);
   },
@@ -51,16 +52,16 @@ export const delivery: Check = {
 export const lanes: Check = {
   name: "lanes",
   needs: "delivery",
-  async run(bench) {
-    const source = await bench.relay({ status: "paused" });
-    const id = await bench.send(source, { body: "{}" });
-    const [held] = (await bench.event(id)).deliveries;
-    await bench.api.call("PATCH /connections/{id}", {
+  async run(harness) {
+    const source = await harness.relay({ status: "paused" });
+    const id = await harness.send(source, { body: "{}" });
+    const [held] = (await harness.event(id)).deliveries;
+    await harness.api.call("PATCH /connections/{id}", {
       path: { id: held?.connection_id ?? "" },
       body: { status: "active" },
     });
     const resumedAt = Date.now();
-    const [attempt] = await bench.attempts(id, 1, PATIENCE);
+    const [attempt] = await harness.attempts(id, 1, PATIENCE);
     const advice = `${lookAt("deliver", "lanes")} Then do the same for the jobs function.`;
     if (!attempt) return fail("A held event was not sent in two minutes after its connection was resumed.", advice);
     const wait = Date.now() - resumedAt;
@@ -75,11 +76,11 @@ export const lanes: Check = {
 export const transforms: Check = {
   name: "transforms",
   needs: "delivery",
-  async run(bench) {
-    const source = await bench.relay({
+  async run(harness) {
+    const source = await harness.relay({
       transformation: "function transform(r) { return { body: { n: r.body.n + 1 } }; }",
     });
-    const [attempt] = await bench.attempts(await bench.send(source, { body: '{"n":1}' }), 1, PATIENCE);
+    const [attempt] = await harness.attempts(await harness.send(source, { body: '{"n":1}' }), 1, PATIENCE);
     if (attempt?.transformed_body === '{"n":2}') return pass("A transform runs.");
     return fail(`A transform did not run: ${attempt?.error ?? "no attempt shows its output."}`, LARGE_WORKERS);
   },
@@ -88,11 +89,11 @@ export const transforms: Check = {
 export const retryChain: Check = {
   name: "retry_chain",
   needs: "transforms",
-  async run(bench) {
-    const source = await bench.relay(failingEvery(1, CHAIN));
+  async run(harness) {
+    const source = await harness.relay(failingEvery(1, CHAIN));
     // Successes in between keep the connection healthy, so that nobody is alerted.
-    const succeed = (): Promise<string> => bench.send(source, { body: "{}" });
-    const attempts = await bench.attempts(await bench.send(source, FAILING), CHAIN, 2 * PATIENCE, succeed);
+    const succeed = (): Promise<string> => harness.send(source, { body: "{}" });
+    const attempts = await harness.attempts(await harness.send(source, FAILING), CHAIN, 2 * PATIENCE, succeed);
     const advice = "Check that recursive loop detection is set to Allow for the deliver and jobs functions.";
     if (attempts.length < CHAIN) return fail(`Retries stopped after ${attempts.length} of ${CHAIN} attempts.`, advice);
     const longest = Math.max(...gaps(attempts));
@@ -104,15 +105,15 @@ export const retryChain: Check = {
 export const scheduler: Check = {
   name: "scheduler",
   needs: "transforms",
-  async run(bench) {
-    if (!bench.options.slow) return skipped("A retry through Scheduler takes about 18 minutes.", "Add --slow.");
-    const id = await bench.send(await bench.relay(failingEvery(16 * 60, 2)), FAILING);
-    const [first] = await bench.attempts(id, 1, PATIENCE);
+  async run(harness) {
+    if (!harness.options.slow) return skipped("A retry through Scheduler takes about 18 minutes.", "Add --slow.");
+    const id = await harness.send(await harness.relay(failingEvery(16 * 60, 2)), FAILING);
+    const [first] = await harness.attempts(id, 1, PATIENCE);
     if (!first) return fail(NO_ATTEMPT, LARGE_WORKERS);
-    const dueAt = (await bench.event(id)).deliveries[0]?.next_attempt_at;
+    const dueAt = (await harness.event(id)).deliveries[0]?.next_attempt_at;
     if (!dueAt)
       return warn("The retry's time had passed before it could be read.", "Run it again, and keep this machine awake.");
-    const [, retry] = await bench.attempts(id, 2, 22 * MINUTE);
+    const [, retry] = await harness.attempts(id, 2, 22 * MINUTE);
     const advice = "Look for a fault in the jobs function's log, and for messages in the schedules' dead-letter queue.";
     if (!retry) return fail("A retry that was due after 16 minutes never ran.", advice);
     const late = Date.parse(retry.attempted_at) - Date.parse(dueAt);
@@ -122,7 +123,7 @@ export const scheduler: Check = {
   },
 };
 
-function failingEvery(interval: number, attempts: number): Linking {
+function failingEvery(interval: number, attempts: number): ConnectionSettings {
   return { transformation: PICKY, retry_policy: { strategy: "linear", interval, max_attempts: attempts } };
 }
 

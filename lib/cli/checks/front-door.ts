@@ -6,9 +6,9 @@ const FORWARDING = "The proxy in front must forward it. On CloudFront, that is t
 
 export const gateway: Check = {
   name: "gateway",
-  async run(bench) {
-    const reply = await bench.visit("/up");
-    if (jsonOf<{ status?: string }>(reply)?.status === "ok") return pass(`${bench.api.url} is up.`);
+  async run(harness) {
+    const reply = await harness.visit("/up");
+    if (jsonOf<{ status?: string }>(reply)?.status === "ok") return pass(`${harness.api.url} is up.`);
     return fail(
       `/up answered HTTP ${reply.status}, and not as a running gateway does.`,
       "Give the stack's AppUrl output. If this is it, read the api function's log.",
@@ -19,11 +19,11 @@ export const gateway: Check = {
 export const authorization: Check = {
   name: "authorization",
   needs: "gateway",
-  async run(bench) {
-    const reply = await bench.api.probe("/sources?limit=1");
+  async run(harness) {
+    const reply = await harness.api.probe("/sources?limit=1");
     if (reply.status === 200 && jsonOf(reply)) return pass("The API key arrives and is accepted.");
     const message = errorOf(reply)?.message;
-    if (message && message === errorOf(await bench.visit("/api/v1/sources"))?.message) {
+    if (message && message === errorOf(await harness.visit("/api/v1/sources"))?.message) {
       return fail("The Authorization header does not reach the API.", FORWARDING);
     }
     return fail(
@@ -36,12 +36,12 @@ export const authorization: Check = {
 export const apiErrors: Check = {
   name: "api_errors",
   needs: "authorization",
-  async run(bench) {
+  async run(harness) {
     const replies = {
       // The same URL that has just answered 200 to the key, so a cache would show here.
-      401: await bench.visit("/api/v1/sources?limit=1"),
-      403: await bench.api.probe("/session"),
-      404: await bench.api.probe("/sources/src_0000000000000000"),
+      401: await harness.visit("/api/v1/sources?limit=1"),
+      403: await harness.api.probe("/session"),
+      404: await harness.api.probe("/sources/src_0000000000000000"),
     };
     const changed = Object.entries(replies).filter(([status, reply]) => reply.status !== +status || !errorOf(reply));
     if (changed.length === 0) return pass("401, 403 and 404 come back as the API's own JSON.");
@@ -53,10 +53,13 @@ export const apiErrors: Check = {
 export const cookies: Check = {
   name: "cookies",
   needs: "gateway",
-  async run(bench) {
+  async run(harness) {
     // The API tells a session that is over from no session at all, which it can only if the cookie arrives.
     const cookie = "hookrail_session=doctor; __Host-hookrail_session=doctor";
-    const [without, along] = [await bench.visit("/api/v1/sources"), await bench.visit("/api/v1/sources", { cookie })];
+    const [without, along] = [
+      await harness.visit("/api/v1/sources"),
+      await harness.visit("/api/v1/sources", { cookie }),
+    ];
     if (errorOf(without)?.message !== errorOf(along)?.message) return pass("Cookies reach the API.");
     return fail("The Cookie header does not reach the API, so nobody can stay signed in.", FORWARDING);
   },
@@ -65,8 +68,8 @@ export const cookies: Check = {
 export const app: Check = {
   name: "app",
   needs: "gateway",
-  async run(bench) {
-    const { status, headers } = await bench.visit("/quarantine", { accept: "text/html" });
+  async run(harness) {
+    const { status, headers } = await harness.visit("/quarantine", { accept: "text/html" });
     if (status !== 200 || !headers.get("content-type")?.includes("text/html")) {
       return warn(
         `A page of the app answered HTTP ${status}.`,

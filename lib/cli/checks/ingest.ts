@@ -2,8 +2,8 @@
 import { randomUUID } from "node:crypto";
 import { gzipSync } from "node:zlib";
 import { MAX_BODY_BYTES } from "../../../functions/core/message/body-view.ts";
-import type { Bench, Webhook } from "./bench.ts";
 import { type Check, type Finding, fail, pass, warn } from "./check.ts";
+import type { Harness, Webhook } from "./harness.ts";
 
 export const EVERY_BYTE = Buffer.from(Array.from({ length: 256 }, (_, byte) => byte));
 export const BINARY = { "content-type": "application/octet-stream" };
@@ -15,8 +15,8 @@ const REWRITING =
 export const ingest: Check = {
   name: "ingest",
   needs: "authorization",
-  async run(bench) {
-    const fault = await faultOf(bench, { body: JSON_TEXT });
+  async run(harness) {
+    const fault = await faultOf(harness, { body: JSON_TEXT });
     if (!fault) return pass("JSON is stored byte for byte.");
     return fail(
       `JSON ${fault}.`,
@@ -28,8 +28,8 @@ export const ingest: Check = {
 export const binaryBodies: Check = {
   name: "binary_bodies",
   needs: "ingest",
-  run: (bench) =>
-    allIntact(bench, "Binary data and forms are stored byte for byte.", {
+  run: (harness) =>
+    allIntact(harness, "Binary data and forms are stored byte for byte.", {
       "Binary data": { body: EVERY_BYTE, headers: BINARY },
       "A form": { body: "e=%5B1%5D&t=a+b%20c&t=2", headers: { "content-type": "application/x-www-form-urlencoded" } },
     }),
@@ -48,11 +48,11 @@ export const latin1 = underTextType("latin1_text", "Text that is not UTF-8", {
 export const requestLine: Check = {
   name: "path_and_query",
   needs: "ingest",
-  async run(bench) {
+  async run(harness) {
     // API Gateway decodes the path, and leaves the query as it was sent.
     const [path, query] = ["/a%2Fb%20c", "a=1&a=2&b=x%2Cy"];
-    const { id, status } = await bench.post(await bench.inbox(), { body: "{}", rest: `${path}?${query}` });
-    const event = id === null ? undefined : await bench.event(id);
+    const { id, status } = await harness.post(await harness.inbox(), { body: "{}", rest: `${path}?${query}` });
+    const event = id === null ? undefined : await harness.event(id);
     if (event?.path === decodeURIComponent(path) && event.query_string === query) {
       return pass("A path arrives decoded, and a query as it was sent.");
     }
@@ -66,9 +66,9 @@ export const requestLine: Check = {
 export const credentials: Check = {
   name: "credentials",
   needs: "ingest",
-  async run(bench) {
+  async run(harness) {
     const sent = { authorization: "Bearer doctor", cookie: "doctor=1" };
-    const { headers } = await bench.event(await bench.send(await bench.inbox(), { body: "{}", headers: sent }));
+    const { headers } = await harness.event(await harness.send(await harness.inbox(), { body: "{}", headers: sent }));
     const lost = Object.keys(sent).filter((name) => headers[name] === undefined);
     if (lost.length === 0) return pass("A sender's Authorization and Cookie headers reach ingest.");
     return warn(
@@ -81,9 +81,9 @@ export const credentials: Check = {
 export const challenge: Check = {
   name: "www_authenticate",
   needs: "ingest",
-  async run(bench) {
-    const source = await bench.source({ provider: "basic", verification_secret: `doctor:${randomUUID()}` });
-    const { status, headers } = await bench.post(source, { body: "{}" });
+  async run(harness) {
+    const source = await harness.source({ provider: "basic", verification_secret: `doctor:${randomUUID()}` });
+    const { status, headers } = await harness.post(source, { body: "{}" });
     if (status === 401 && headers.get("www-authenticate")?.startsWith("Basic ")) {
       return pass("A sender without credentials gets the WWW-Authenticate challenge.");
     }
@@ -98,13 +98,13 @@ export const challenge: Check = {
 export const sizeLimit: Check = {
   name: "size_limit",
   needs: "ingest",
-  async run(bench) {
-    const { status } = await bench.post(await bench.inbox(), {
+  async run(harness) {
+    const { status } = await harness.post(await harness.inbox(), {
       body: Buffer.alloc(MAX_BODY_BYTES + 1),
       headers: BINARY,
     });
     if (status !== 413) return fail(`One byte over 4 MiB got HTTP ${status}, and not 413.`, REWRITING);
-    return allIntact(bench, "4 MiB is stored whole, as text and as binary. One byte more gets 413.", {
+    return allIntact(harness, "4 MiB is stored whole, as text and as binary. One byte more gets 413.", {
       "4 MiB of text": { body: Buffer.alloc(MAX_BODY_BYTES, '{"name":"a line of ordinary JSON"}\n') },
       "4 MiB of binary data": { body: Buffer.alloc(MAX_BODY_BYTES, EVERY_BYTE), headers: BINARY },
     });
@@ -118,27 +118,27 @@ function underTextType(name: string, what: string, webhook: Webhook): Check {
   return {
     name,
     needs: "ingest",
-    async run(bench) {
-      const { id, status } = await bench.post(await bench.inbox(), webhook);
+    async run(harness) {
+      const { id, status } = await harness.post(await harness.inbox(), webhook);
       if (id === null) {
         return warn(`${what} is refused with HTTP ${status}.`, "Have such senders declare application/octet-stream.");
       }
-      const isIntact = await bench.holds(id, webhook.body);
+      const isIntact = await harness.holds(id, webhook.body);
       return isIntact ? pass(`${what} is stored byte for byte.`) : fail(`${what} was stored changed.`, REWRITING);
     },
   };
 }
 
-async function allIntact(bench: Bench, success: string, webhooks: Record<string, Webhook>): Promise<Finding> {
+async function allIntact(harness: Harness, success: string, webhooks: Record<string, Webhook>): Promise<Finding> {
   for (const [what, webhook] of Object.entries(webhooks)) {
-    const fault = await faultOf(bench, webhook);
+    const fault = await faultOf(harness, webhook);
     if (fault) return fail(`${what} ${fault}.`, REWRITING);
   }
   return pass(success);
 }
 
-async function faultOf(bench: Bench, webhook: Webhook): Promise<string | undefined> {
-  const { id, status } = await bench.post(await bench.inbox(), webhook);
+async function faultOf(harness: Harness, webhook: Webhook): Promise<string | undefined> {
+  const { id, status } = await harness.post(await harness.inbox(), webhook);
   if (id === null) return `got HTTP ${status} and was not stored`;
-  return (await bench.holds(id, webhook.body)) ? undefined : "was stored changed";
+  return (await harness.holds(id, webhook.body)) ? undefined : "was stored changed";
 }

@@ -20,9 +20,9 @@ export function exportCommand(): Command {
     .addHelpText(
       "after",
       paragraphs(
-        "It needs an editor's key in HOOKRAIL_API_KEY, because it saves a key on each record that has none. Each " +
-          "secret is written as a placeholder for a variable. So is a URL with a login, a query, a chat format, or " +
-          "a path that is not plain words. Signing secrets are left out.",
+        "It needs an editor's key in HOOKRAIL_API_KEY, because it saves a key on each record that has none. " +
+          "Each secret is written as a placeholder for a variable. So is a URL with a login, a query, a chat " +
+          "format, or a subdomain or path that is not plain words. Signing secrets are left out.",
       ),
     )
     .action(async (options: Options) => (await import("./export.ts")).exportProject(options));

@@ -6,9 +6,9 @@ import type { Attempt, ConnectionCreate, EventDetail, Source, SourceCreate } fro
 import { type Api, exchange, type Reply } from "../api.ts";
 import { CommandError } from "../errors.ts";
 
-export type Linking = Omit<ConnectionCreate, "source_id" | "destination_id">;
+export type ConnectionSettings = Omit<ConnectionCreate, "source_id" | "destination_id">;
 
-export interface BenchOptions {
+export interface HarnessOptions {
   slow?: boolean;
   stack?: string;
   region?: string;
@@ -21,16 +21,16 @@ export interface Webhook {
   rest?: string;
 }
 
-export class Bench {
+export class Harness {
   readonly api: Api;
-  readonly options: BenchOptions;
+  readonly options: HarnessOptions;
   /** Everything made here has this name, so that it is found even if the reply to its creation was lost. */
   readonly name = `hookrail doctor ${randomBytes(4).toString("hex")}`;
   readonly #stopping: AbortSignal;
   #inbox: Source | undefined;
   #hasMade = false;
 
-  constructor(api: Api, options: BenchOptions, stopping: AbortSignal) {
+  constructor(api: Api, options: HarnessOptions, stopping: AbortSignal) {
     this.api = api;
     this.options = options;
     this.#stopping = stopping;
@@ -41,14 +41,14 @@ export class Bench {
     return exchange(this.api.url + path, { headers, signal: this.#stopping });
   }
 
-  /** A source with no connections. */
+  /** A source with no connections, which all checks share. */
   async inbox(): Promise<Source> {
     this.#inbox ??= await this.source();
     return this.#inbox;
   }
 
   /** A new source that delivers to the inbox's ingest URL: the one address that the gateway is sure to reach. */
-  async relay(connection: Linking = {}): Promise<Source> {
+  async relay(connection: ConnectionSettings = {}): Promise<Source> {
     const [{ url }, source] = [await this.inbox(), await this.source()];
     const body = { name: this.name, url: url ?? undefined, timeout_seconds: 30 };
     const { destination } = await this.api.call("POST /destinations", { body });

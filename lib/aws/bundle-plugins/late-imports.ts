@@ -7,7 +7,7 @@
 import { readFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import type { Metafile, Plugin } from "esbuild";
-import { PACKAGE_ROOT } from "./assets.ts";
+import { PACKAGE_ROOT } from "../assets.ts";
 
 /** `inputs` are from a first build without the plugin. `others` are entry points that run without the handler. */
 export function lateImports(inputs: Metafile["inputs"], handler: string, others: string[]): Plugin {
