@@ -1,5 +1,5 @@
 import { hash, randomBytes } from "node:crypto";
-import { zstdDecompressSync } from "node:zlib";
+import { brotliCompressSync, constants, zstdDecompressSync } from "node:zlib";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { DICTIONARY } from "../../functions/core/platform/dictionaries/webhooks-1.ts";
@@ -9,6 +9,12 @@ import { foldUrls, unfoldUrls } from "../../functions/core/platform/url-folding.
 import { disguise } from "../../lib/dictionary/disguise.ts";
 import { PAYLOADS } from "../bench/rig/webhooks.ts";
 import { githubPayloads, range } from "../support/samples.ts";
+
+const PACKERS = {
+  z1: packBody,
+  // As release 0.1.0 did.
+  brotli: (body) => brotliCompressSync(body, { params: { [constants.BROTLI_PARAM_QUALITY]: 5 } }),
+};
 
 test("the dictionary that stored bodies need has not changed", async () => {
   expect(hash("sha256", DICTIONARY)).toBe("6f74077d8c7e9ae4a4f5ecf1a0d5b7f877062ba4b28cef4e8cb7b9511c9e65a6");
@@ -20,7 +26,7 @@ test("the dictionary that stored bodies need has not changed", async () => {
 
 test.each(["brotli", "z1"])("%s gives back any bytes, from none to 4 MiB", async (packing) => {
   const roundTrip = async (body) => {
-    expect((await unpackBody(await packBody(body, packing), packing)).equals(body)).toBe(true);
+    expect((await unpackBody(await PACKERS[packing](body), packing)).equals(body)).toBe(true);
   };
   await fc.assert(fc.asyncProperty(fc.uint8Array({ maxLength: 2000, size: "max" }), roundTrip), { seed: 1 });
   const large = 4 * 1024 * 1024;
@@ -32,8 +38,7 @@ test.each(["brotli", "z1"])("%s gives back any bytes, from none to 4 MiB", async
 test("bodies that are packed at the same time, by compressors that are used again, each come back alone", async () => {
   const bodies = range(120).map((index) => Buffer.from(randomBytes(index ** 2).toString("hex")));
   const packed = [];
-  for (const some of chunks(bodies, 30))
-    packed.push(...(await Promise.all(some.map((body) => packBody(body, PACKING)))));
+  for (const some of chunks(bodies, 30)) packed.push(...(await Promise.all(some.map((body) => packBody(body)))));
   // What follows a frame that has ended exactly where the compressor's output chunk did.
   packed[7] = Buffer.concat([packed[7], Buffer.from("28b52ffd240001000099e9d851", "hex")]);
   expect((await Promise.all(packed.map((each) => unpackBody(each, PACKING)))).join()).toBe(bodies.join());
@@ -73,13 +78,13 @@ test("bodies full of URLs, whole or broken, come back unchanged", async () => {
   );
   const withCounts = await fc.sample(textOf([...pieces, "\x01", "\x08"]), { seed: 1, numRuns: 200 });
   for (const body of [...withCounts.map((text) => Buffer.from(text, "latin1")), ...PAYLOADS.map(({ body }) => body)]) {
-    expect((await unpackBody(await packBody(body, PACKING), PACKING)).equals(body)).toBe(true);
+    expect((await unpackBody(await packBody(body), PACKING)).equals(body)).toBe(true);
   }
 });
 
 test("a dictionary with one wrong byte gives an error or the right body, and never different bytes", async () => {
   const { body } = PAYLOADS.find(({ headers }) => headers["x-github-event"] === "pull_request");
-  const packed = (await packBody(body, PACKING)).subarray(1);
+  const packed = (await packBody(body)).subarray(1);
   const folded = zstdDecompressSync(packed, { dictionary: DICTIONARY });
   const outcomes = range(Math.floor(DICTIONARY.length / 97)).map((step) => {
     const dictionary = Buffer.from(DICTIONARY);
@@ -95,7 +100,7 @@ test("a dictionary with one wrong byte gives an error or the right body, and nev
 });
 
 test("a body that is cut short, or packed in an unknown way, is an error", async () => {
-  const packed = await packBody(PAYLOADS[0].body, PACKING);
+  const packed = await packBody(PAYLOADS[0].body);
   for (const length of range(packed.length)) {
     await expect(unpackBody(packed.subarray(0, length), PACKING)).rejects.toThrow();
   }
@@ -105,7 +110,7 @@ test("a body that is cut short, or packed in an unknown way, is an error", async
 test("the dictionary holds nobody's values, and still saves over half on disguised payloads", async () => {
   expect(DICTIONARY.toString("latin1")).not.toMatch(/octo|codertocat|hello-world|21031067/i);
   const total = async (packing) =>
-    (await Promise.all(PAYLOADS.map(({ body }) => packBody(body, packing)))).reduce(
+    (await Promise.all(PAYLOADS.map(({ body }) => PACKERS[packing](body)))).reduce(
       (sum, { length }) => sum + length,
       0,
     );

@@ -101,7 +101,7 @@ test("skimming rules out nearly every body that lacks a text, and none that has 
     ].map((text) => Buffer.from(text)),
   ];
   const rows = await Promise.all(
-    bodies.map(async (body) => ({ item: { packing: "z1", size: body.length, body: await packBody(body, "z1") } })),
+    bodies.map(async (body) => ({ item: { packing: "z1", size: body.length, body: await packBody(body) } })),
   );
   expect(skimmer("prj_0", { text: "no such/thing" })(rows).size).toBeGreaterThan(0.9 * rows.length);
 

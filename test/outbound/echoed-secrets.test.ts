@@ -1,10 +1,10 @@
 /** Providers and bots can repeat the credentials that they were sent, in any encoding. */
 import { randomBytes } from "node:crypto";
-import { brotliDecompressSync } from "node:zlib";
+import { brotliCompressSync, brotliDecompressSync } from "node:zlib";
 import { DynamoDBClient, PutItemCommand } from "@aws-sdk/client-dynamodb";
 import { marshall } from "@aws-sdk/util-dynamodb";
 import { expect, test } from "vitest";
-import { packBody, packJson, unpackJson } from "../../functions/core/platform/packing.ts";
+import { packJson, unpackJson } from "../../functions/core/platform/packing.ts";
 import { startGateway } from "../support/gateway.ts";
 import { startReceiver } from "../support/receiver.ts";
 import { HMAC_SOURCE, retries, signed } from "../support/samples.ts";
@@ -118,7 +118,7 @@ test("attempts and replies from release 0.1.0, which carry no mark, do not leak 
   await put({
     ...reply,
     head: packJson(head),
-    body: await packBody(Buffer.from(ECHO), "brotli"),
+    body: brotliCompressSync(ECHO),
     packing: "brotli",
     encrypted: undefined,
   });

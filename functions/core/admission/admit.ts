@@ -42,42 +42,31 @@ export type Admitted = { id: string; entry: Entry } | { id: string; entry?: unde
 
 /** Once this returns, nothing can lose the event or its deliveries. */
 export async function admit(project: Project, arrival: Arrival): Promise<Admitted> {
-  const { events, slices } = project;
-  const { id, head, view, source, connections } = arrival;
-  const secrets = arrival.secrets ?? credentialsInBody(source.provider, view);
-  // Viewers read why a connection was skipped.
-  const routing = await selectTargets(unretired(connections, id), head, view, { showsValues: secrets.length === 0 });
-  for (const target of routing.targets) if (source.split && target.orderLane) target.followsBatches = true;
-  const terms = termsOf(project, head, view, source);
-  // Marked first, so that an event is found even if its sender never gets an answer.
-  const [item] = await Promise.all([events.pack({ ...arrival, terms, secrets }, routing), slices.mark(id)]);
-  if (head.batchId) {
-    // Two workers can be splitting one batch. Pruning waits for them, however long they take.
-    if (!(await events.addUnlessStored(item))) {
-      await Promise.all([adopt(project, id), eraseObjectsIfGone(project, item)]);
-      return { id };
-    }
-  } else {
-    await events.add(item).catch(async (error: unknown) => {
-      // A write that timed out may have landed after its mark was cleared. Without a mark it would never be sent.
-      await bestEffort(project.runtime, slices.mark(id));
-      throw error;
-    });
-    // After a very long stall, as in a laptop's sleep, pruning may have taken the body in S3 for an orphan.
-    if (project.now() > timeOf(id) + DAY) throw new Error("The event took too long to store");
-  }
+  const { id } = arrival;
+  const item = await prepare(project, arrival);
+  await project.events.add(item).catch(async (error: unknown) => {
+    // A write that timed out may have landed after its mark was cleared. Without a mark it would never be sent.
+    await bestEffort(project.runtime, project.slices.mark(id));
+    throw error;
+  });
+  // After a very long stall, as in a laptop's sleep, pruning may have taken the body in S3 for an orphan.
+  if (project.now() > timeOf(id) + DAY) throw new Error("The event took too long to store");
 
-  const entry = { id, item, deliveries: await project.deliveries.owedBy(item) };
-  const heavy = new Set(connections.flatMap((each) => (isHeavy(item.size, each) ? each.id : [])));
-  const [firstId] = await Promise.all([
-    open(project, entry, { isHeavy: ({ connectionId }) => heavy.has(connectionId) }),
-    // The write may have outlasted the mark. A refusal now would make the sender's retry a second event, so try twice.
-    slices.mark(id).catch(() => slices.mark(id)),
-  ]);
-  // The items of a batch are covered by the record of its split.
-  const owed = routing.targets.map(({ connectionId }) => connectionId);
-  if (!head.batchId) await requireStillConnected(project, id, owed);
+  const { entry, firstId } = await followUp(project, arrival, item);
+  const owed = entry.deliveries.map(({ connectionId }) => connectionId);
+  await requireStillConnected(project, id, owed);
   return firstId ? { id: firstId } : { id, entry };
+}
+
+/**
+ * Like `admit`, for one item of a batch. Two workers can be splitting the same batch, so the item may be stored already.
+ * It needs no time limit: the record of the split makes pruning, and the deletion of a connection, wait for it.
+ */
+export async function admitItem(project: Project, arrival: Arrival): Promise<void> {
+  if (await project.events.get(arrival.id)) return adopt(project, arrival.id);
+  const item = await prepare(project, arrival);
+  if (await project.events.addUnlessStored(item)) await followUp(project, arrival, item);
+  else await Promise.all([adopt(project, arrival.id), eraseObjectsIfGone(project, item)]);
 }
 
 /** Does for a stored event whatever its admission may have left undone. */
@@ -86,20 +75,51 @@ export async function adopt(project: Project, eventId: string): Promise<void> {
   if (row?.isUnreadable) throw new Error(`The event ${eventId} cannot be read`);
   if (!row?.item) return;
   if (row.isProvisional || row.deliveries.some(isLoose)) {
-    await Promise.all([project.slices.mark(eventId), open(project, { ...row, item: row.item })]);
+    await Promise.all([project.slices.mark(eventId), launchUnlessCopy(project, { ...row, item: row.item })]);
   } else {
     await project.index.restore([row.item]);
   }
+}
+
+/** Chooses the event's targets, makes its item, and marks its slice. */
+async function prepare(project: Project, arrival: Arrival): Promise<EventItem> {
+  const { events, slices } = project;
+  const { id, head, view, source, connections } = arrival;
+  const secrets = arrival.secrets ?? credentialsInBody(source.provider, view);
+  // Viewers read why a connection was skipped, so the reason must not quote a body that holds credentials.
+  const routing = await selectTargets(unretired(connections, id), head, view, { showsValues: secrets.length === 0 });
+  for (const target of routing.targets) if (source.split && target.orderLane) target.followsBatches = true;
+  const terms = termsOf(project, head, view, source);
+  // Marked before the write, so that an event is found even if its sender never gets an answer.
+  const [item] = await Promise.all([events.pack({ ...arrival, terms, secrets }, routing), slices.mark(id)]);
+  return item;
+}
+
+/** All that comes after the write of a new event. `firstId` is set if the event came from a repeated call. */
+async function followUp(
+  project: Project,
+  { id, connections }: Arrival,
+  item: EventItem,
+): Promise<{ entry: Entry; firstId?: string }> {
+  const { slices } = project;
+  const entry = { id, item, deliveries: await project.deliveries.owedBy(item) };
+  const heavy = new Set(connections.flatMap((each) => (isHeavy(item.size, each) ? each.id : [])));
+  const [firstId] = await Promise.all([
+    launchUnlessCopy(project, entry, { isHeavy: ({ connectionId }) => heavy.has(connectionId) }),
+    // The write may have outlasted the mark. A refusal now would make the sender's retry a second event, so try twice.
+    slices.mark(id).catch(() => slices.mark(id)),
+  ]);
+  return { entry, firstId };
 }
 
 /**
  * Decides whether the event is a copy, and if not, launches its deliveries. It is indexed meanwhile, unless it comes
  * from a repeated call: then this gives the first event's id.
  */
-async function open(project: Project, entry: Entry, admitted?: JustAdmitted): Promise<string | undefined> {
+async function launchUnlessCopy(project: Project, entry: Entry, admitted?: JustAdmitted): Promise<string | undefined> {
   const { events, identities } = project;
   const { id, item, deliveries } = entry;
-  // A key can pass to a later event, so the first delivery item fixes the verdict.
+  // A key that has expired can pass to a later event. So once a delivery has begun, the event is an original for good.
   const isUndecided = deliveries.every(({ rev }) => rev === undefined);
 
   const firstId = isUndecided && item.once && (await identities.take(item.once, id));
@@ -123,7 +143,7 @@ async function open(project: Project, entry: Entry, admitted?: JustAdmitted): Pr
   return undefined;
 }
 
-/** No erasure could find a body in S3 that no event names. */
+/** Our write did not stay, so its body in S3 may have no event, and no erasure would ever find it. A job checks. */
 async function eraseObjectsIfGone(project: Project, { sk: eventId, body }: EventItem): Promise<void> {
   if (typeof body !== "string") return;
   await bestEffort(

@@ -10,7 +10,10 @@ import { MINUTE } from "../platform/clock.ts";
 import { timeOf } from "../platform/ids.ts";
 import type { Project } from "../project.ts";
 
-/** Format 1 wrote other items before the event itself. An event that has not landed by then was refused. */
+/**
+ * The record of a split is written before its event, and so were an intake and deliveries in format 1. An event that is
+ * not stored this long after its arrival never will be, and its sender was not told that it was.
+ */
 export const LANDING_TIME = MINUTE;
 
 export async function finishIntake(project: Project, intake: Intake): Promise<void> {

@@ -22,7 +22,7 @@ import { splitPath } from "../providers/catalogue.ts";
 import type { Content } from "../providers/types.ts";
 import { type Job, newJob, type Progress } from "../work/job.ts";
 import { dispatch, withJobs } from "../work/outbox.ts";
-import { type Arrival, admit, adopt } from "./admit.ts";
+import { type Arrival, admit, admitItem } from "./admit.ts";
 import type { Inlet } from "./inlets.ts";
 import { LANDING_TIME } from "./intake.ts";
 import { dedupeIdentity, labelsOf, typesOf } from "./labels.ts";
@@ -136,8 +136,7 @@ async function admitPage(project: Project, inlet: Inlet, split: Split, batch: Ba
   // Copies within the page go one after another, so that the first is the original.
   const copies = Map.groupBy(arrivals, ({ id, dedupe }) => dedupe?.identity ?? id);
   const admitInOrder = async (same: Arrival[]): Promise<void> => {
-    for (const item of same)
-      await ((await project.events.get(item.id)) ? adopt(project, item.id) : admit(project, item));
+    for (const item of same) await admitItem(project, item);
   };
   await pMap(copies.values(), admitInOrder, AT_ONCE);
   return advance(project, split, end < batch.items.length ? end : DONE);

@@ -19,7 +19,7 @@ import { Lease, LeaseLapsedError } from "../work/lease.ts";
 import { admitReply } from "./bot-reply.ts";
 import { conclude, type Outcome } from "./conclude.ts";
 import { recordFault } from "./fault.ts";
-import { noteHealth } from "./health.ts";
+import { recordHealth } from "./health.ts";
 import { roomToRecord } from "./large-replies.ts";
 import type { Subject } from "./subject.ts";
 
@@ -55,7 +55,7 @@ export async function attempt(project: Project, subject: Subject, transport: Tra
     const { failure } = outcome.details;
     subject.pacer?.onAttempt(!failure);
     // Health comes first, so that whoever sees the outcome also sees its effect.
-    const isGone = transport.isSupervised && (await noteHealth(project, subject, outcome, lease));
+    const isGone = transport.isSupervised && (await recordHealth(project, subject, outcome, lease));
     await conclude(project, subject, transport, { ...outcome, isGone });
     return { failure };
   } catch (error) {

@@ -26,20 +26,25 @@ const THE_BREAKER: AuditActor = { type: "system", id: "breaker", name: "Breaker"
 const THE_RECEIVER: AuditActor = { type: "system", id: "gone", name: "Receiver (410 Gone)" };
 
 /** Gives true if the receiver is gone, and its connection is paused. A fault here must not cost the outcome. */
-export async function noteHealth(project: Project, subject: Subject, outcome: Outcome, lease: Lease): Promise<boolean> {
+export async function recordHealth(
+  project: Project,
+  subject: Subject,
+  outcome: Outcome,
+  lease: Lease,
+): Promise<boolean> {
   const { failure } = outcome.details;
   // It says something of the event, and nothing of the destination.
   if (failure?.code === "too_large") return false;
   try {
-    if (failure) return await noteFailure(project, subject, refusalOf(outcome), lease);
-    await noteSuccess(project, subject.route, lease);
+    if (failure) return await recordFailure(project, subject, refusalOf(outcome), lease);
+    await recordSuccess(project, subject.route, lease);
   } catch (error) {
     reportFault(project.runtime, error);
   }
   return false;
 }
 
-async function noteFailure(
+async function recordFailure(
   project: Project,
   { route, delivery }: Subject,
   status: number | undefined,
@@ -108,7 +113,7 @@ async function healthAlert(project: Project, type: AlertType, route: Route, data
 }
 
 /** While all is well, this writes nothing. */
-async function noteSuccess(project: Project, route: Route, lease: Lease): Promise<void> {
+async function recordSuccess(project: Project, route: Route, lease: Lease): Promise<void> {
   const { id, paused } = route.connection;
   const health = await project.health.get(id);
   // A request that was under way when another got the 410 is no recovery.

@@ -11,7 +11,7 @@ import type { Project } from "../project.ts";
 import { ListenerTransport } from "../transports/listener.ts";
 import { isLeased } from "../work/lease.ts";
 import { attempt } from "./attempt.ts";
-import { waitForBatches } from "./lanes/batches.ts";
+import { isBehindBatch } from "./lanes/batches.ts";
 
 export type Pulled =
   | { state: "idle" | "busy" | "paused" | "disabled" }
@@ -36,7 +36,7 @@ export async function pull(project: Project, route: Route): Promise<Pulled> {
     if (!delivery || !waitsInOrder(delivery, lane, head.position)) {
       const spent = entries.filter(({ eventId, position }) => eventId === head.eventId && position === head.position);
       await Promise.all(spent.map((entry) => lanes.leaveIfUnchanged(entry)));
-    } else if (isLeased(delivery, project.now()) || (await waitForBatches(project, lane, head, delivery))) {
+    } else if (isLeased(delivery, project.now()) || (await isBehindBatch(project, lane, head, delivery))) {
       break;
     } else if (await lanes.pin(head)) {
       // Pinned, so that two processes can never hold one delivery each.

@@ -50,7 +50,7 @@ export class Quarantine {
   /** `secrets` are credentials in the body. */
   async add(id: string, sourceId: string, head: QuarantineHead, body: Uint8Array, secrets: string[]): Promise<void> {
     const { bucket, vault } = this.#scope.runtime;
-    const packed = await packBody(body, PACKING);
+    const packed = await packBody(body);
     const encrypted = secrets.length > 0 || undefined;
     const stored = encrypted ? vault.encrypt(this.#scope.id, "event-body", packed) : packed;
     await this.#scope.table.put<QuarantineItem>({

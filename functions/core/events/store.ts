@@ -12,7 +12,7 @@ import { REDACTED } from "../message/headers.ts";
 import { maskBody } from "../message/token-mask.ts";
 import { type Blob, ifMissing } from "../platform/bucket.ts";
 import { DAY } from "../platform/clock.ts";
-import { bare, isId, timeOf } from "../platform/ids.ts";
+import { isId, timeOf } from "../platform/ids.ts";
 import { expiresAt, type Item } from "../platform/item.ts";
 import { PACKING, type Packing, packBody, packJson, unpackBody, unpackJson } from "../platform/packing.ts";
 import type { Scope } from "../platform/scope.ts";
@@ -22,6 +22,7 @@ import type { Identity } from "./identity-store.ts";
 import { Intakes } from "./intake-store.ts";
 import { logKey, objectPrefix } from "./keys.ts";
 import { eventMayHoldRefetched } from "./refetched.ts";
+import { packRouting, unpackRouting } from "./routing-packing.ts";
 import { copyTerm, RELEASED_TERM } from "./terms.ts";
 
 export interface EventItem extends Item {
@@ -104,13 +105,13 @@ export class Events {
   ): Promise<EventItem> {
     const scope = this.#scope;
     const { bucket, vault } = scope.runtime;
-    const packed = await packBody(body, PACKING);
+    const packed = await packBody(body);
     const encrypted = head.reply || secrets?.length ? true : undefined;
     const prefix = objectPrefix(scope, id);
     const terms = [given, release ? RELEASED_TERM : [], duplicateOf ? copyTerm(scope, duplicateOf) : []].flat();
     const [storedBody, storedRouting] = await Promise.all([
       bucket.store(`${prefix}/body`, encrypted ? vault.encrypt(scope.id, "event-body", packed) : packed),
-      bucket.store(`${prefix}/routing`, packJson(routing, routingContext(sourceId))),
+      bucket.store(`${prefix}/routing`, packRouting(sourceId, routing)),
     ]);
     const item: EventItem = {
       ...logKey(scope, id),
@@ -154,7 +155,7 @@ export class Events {
   routing(item: Pick<EventItem, "sourceId" | "routing">): Promise<Routing> {
     const { sourceId, routing: blob } = item;
     const unpack = async (): Promise<Routing> =>
-      blob ? unpackJson(await this.#scope.runtime.bucket.load(blob), routingContext(sourceId)) : NO_ROUTING;
+      blob ? unpackRouting(sourceId, await this.#scope.runtime.bucket.load(blob)) : NO_ROUTING;
     const routing = routings.get(item) ?? unpack();
     routings.set(item, routing);
     return routing;
@@ -220,7 +221,7 @@ export class Events {
     await this.#scope.table.update(logKey(this.#scope, id), {
       expression: "SET #body = :body, #packing = :packing, #size = :size, #bodyErased = :yes REMOVE #encrypted",
       condition: IS_EVENT,
-      values: { ":body": await packBody(Buffer.alloc(0), PACKING), ":packing": PACKING, ":size": 0, ":yes": true },
+      values: { ":body": await packBody(Buffer.alloc(0)), ":packing": PACKING, ":size": 0, ":yes": true },
     });
     await this.#scope.runtime.bucket.removeAll([`${objectPrefix(this.#scope, id)}/body`]);
   }
@@ -233,9 +234,4 @@ export class Events {
   async discard(item: EventItem): Promise<void> {
     await this.#scope.table.remove(item);
   }
-}
-
-/** Text that a routing repeats: a connection's id ends in its source's. This is part of the stored format. */
-function routingContext(sourceId: string): string {
-  return `"orderLane":"order:{"targets":[{"connectionId":"con_${bare(sourceId)}","epoch":0}],"skipped":[]}`;
 }

@@ -45,14 +45,21 @@ export class Ids {
   }
 }
 
-const FORMS = { evt: `${ULID}[1-3]?`, qrn: ULID, alr: ULID, aud: ULID, con: `[0-9a-z]{${2 * SHORT}}` } as Record<
-  string,
-  string | undefined
->;
+const WHOLE_ULID = new RegExp(`^${ULID}$`);
+const SHORT_FORM = new RegExp(`^[0-9a-z]{${SHORT}}$`);
+
+const FORMS: Record<string, RegExp | undefined> = {
+  // A digit after the ULID names a further group of the log's partitions.
+  evt: new RegExp(`^${ULID}[1-3]?$`),
+  qrn: WHOLE_ULID,
+  alr: WHOLE_ULID,
+  aud: WHOLE_ULID,
+  con: new RegExp(`^[0-9a-z]{${2 * SHORT}}$`),
+};
 
 /** Ids from outside pass through this before they become part of a key. */
 export function isId(prefix: LogPrefix | ShortPrefix | "con", text: string): boolean {
-  return new RegExp(`^${prefix}_${FORMS[prefix] ?? `[0-9a-z]{${SHORT}}`}$`).test(text);
+  return text.startsWith(`${prefix}_`) && (FORMS[prefix] ?? SHORT_FORM).test(bare(text));
 }
 
 /** An id without its prefix. */

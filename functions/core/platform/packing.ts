@@ -1,8 +1,6 @@
 /** How bytes are compressed for the table. These choices are part of the stored format. */
 import { promisify } from "node:util";
 import {
-  brotliCompress,
-  brotliCompressSync,
   brotliDecompress,
   brotliDecompressSync,
   constants,
@@ -50,7 +48,10 @@ function jsonOptions(context: string): ZlibOptions {
   return { dictionary: context ? Buffer.from(DICTIONARY + context) : BARE_DICTIONARY, chunkSize: 2048, memLevel: 6 };
 }
 
-/** How a body was compressed. Items store this name, so each one stays readable for ever, with the same dictionary. */
+/**
+ * How a body was compressed. Items store this name, so each one stays readable for ever, with the same dictionary.
+ * Only release 0.1.0 wrote `brotli`.
+ */
 export type Packing = "brotli" | "z1";
 
 /** What new bodies are packed with: folded URLs, then zstd with the first dictionary of providers' field names. */
@@ -62,57 +63,24 @@ const SMALL = 32 * 1024;
 /** A body this large goes to S3 however hard it is compressed, and there its size costs little. */
 const LARGE = 256 * 1024;
 
-type Codec = Record<"pack" | "unpack", (bytes: Uint8Array) => Buffer | Promise<Buffer>>;
-
-const CODECS: Record<Packing, Codec> = {
-  brotli: {
-    pack(body) {
-      const params = { [constants.BROTLI_PARAM_QUALITY]: 5, [constants.BROTLI_PARAM_SIZE_HINT]: body.length };
-      return (body.length < SMALL ? brotliCompressSync : promisify(brotliCompress))(body, { params });
-    },
-    unpack: (packed) => (packed.length < SMALL ? brotliDecompressSync : promisify(brotliDecompress))(packed),
-  },
-  z1: zstdWith(WEBHOOKS_1),
-};
-
 /** The first byte of a body whose URLs were folded before it was compressed. No zstd frame starts with it. */
 const FOLDED = 1;
 
-function zstdWith(dictionary: Buffer): Codec {
-  function optionsFor(size: number): ZstdOptions {
-    const params = {
-      // Level 11 takes ten times as long as 9, and saves nothing.
-      [constants.ZSTD_c_compressionLevel]: size < LARGE ? 9 : 3,
-      // Without the checksum, a slightly wrong dictionary gives different bytes and no error.
-      [constants.ZSTD_c_checksumFlag]: 1,
-      [constants.ZSTD_c_dictIDFlag]: 0,
-    };
-    return { dictionary, params };
-  }
+const compressors = new ZstdPool(zstdOptions(MAX_POOLED_BYTES));
 
-  const pool = new ZstdPool(optionsFor(MAX_POOLED_BYTES));
+/** Packs it as `PACKING`. */
+export async function packBody(body: Uint8Array): Promise<Buffer> {
+  const folded = body.length < LARGE && foldUrls(Buffer.from(body).toString("latin1"));
+  if (!folded) return compress(body);
+  return Buffer.concat([Buffer.of(FOLDED), await compress(Buffer.from(folded, "latin1"))]);
+}
 
-  function compress(bytes: Uint8Array): Promise<Buffer> {
-    if (bytes.length <= MAX_POOLED_BYTES) return pool.compress(bytes);
-    return promisify(zstdCompress)(bytes, { ...optionsFor(bytes.length), pledgedSrcSize: bytes.length });
-  }
-
-  function decompress(frame: Uint8Array): Buffer | Promise<Buffer> {
-    return (frame.length < SMALL ? zstdDecompressSync : promisify(zstdDecompress))(frame, { dictionary });
-  }
-
-  return {
-    async pack(body) {
-      const folded = body.length < LARGE && foldUrls(Buffer.from(body).toString("latin1"));
-      if (!folded) return compress(body);
-      return Buffer.concat([Buffer.of(FOLDED), await compress(Buffer.from(folded, "latin1"))]);
-    },
-    async unpack(packed) {
-      if (packed[0] !== FOLDED) return decompress(packed);
-      const folded = await decompress(packed.subarray(1));
-      return Buffer.from(unfoldUrls(folded.toString("latin1")), "latin1");
-    },
-  };
+export async function unpackBody(packed: Uint8Array, packing: Packing): Promise<Buffer> {
+  if (packing === "brotli") return (packed.length < SMALL ? brotliDecompressSync : promisify(brotliDecompress))(packed);
+  if (packing !== "z1") throw new Error(`A newer release packed this body, as "${packing}"`);
+  if (packed[0] !== FOLDED) return decompress(packed);
+  const folded = await decompress(packed.subarray(1));
+  return Buffer.from(unfoldUrls(folded.toString("latin1")), "latin1");
 }
 
 /**
@@ -142,11 +110,22 @@ function contentSize(frame: Buffer): number {
   return frame.readUIntLE(isSingleSegment ? 5 : 6, width) + (width === 2 ? 256 : 0);
 }
 
-export async function packBody(body: Uint8Array, packing: Packing): Promise<Buffer> {
-  return CODECS[packing].pack(body);
+function compress(bytes: Uint8Array): Promise<Buffer> {
+  if (bytes.length <= MAX_POOLED_BYTES) return compressors.compress(bytes);
+  return promisify(zstdCompress)(bytes, { ...zstdOptions(bytes.length), pledgedSrcSize: bytes.length });
 }
 
-export async function unpackBody(packed: Uint8Array, packing: Packing): Promise<Buffer> {
-  if (!Object.hasOwn(CODECS, packing)) throw new Error(`A newer release packed this body, as "${packing}"`);
-  return CODECS[packing].unpack(packed);
+function decompress(frame: Uint8Array): Buffer | Promise<Buffer> {
+  return (frame.length < SMALL ? zstdDecompressSync : promisify(zstdDecompress))(frame, { dictionary: WEBHOOKS_1 });
+}
+
+function zstdOptions(size: number): ZstdOptions {
+  const params = {
+    // Level 11 takes ten times as long as 9, and saves nothing.
+    [constants.ZSTD_c_compressionLevel]: size < LARGE ? 9 : 3,
+    // Without the checksum, a slightly wrong dictionary gives different bytes and no error.
+    [constants.ZSTD_c_checksumFlag]: 1,
+    [constants.ZSTD_c_dictIDFlag]: 0,
+  };
+  return { dictionary: WEBHOOKS_1, params };
 }

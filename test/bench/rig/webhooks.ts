@@ -1,5 +1,5 @@
 import { createHmac, randomBytes, randomUUID } from "node:crypto";
-import { PACKING, packBody } from "../../../functions/core/platform/packing.ts";
+import { packBody } from "../../../functions/core/platform/packing.ts";
 import { disguise } from "../../../lib/dictionary/disguise.ts";
 import { githubPayloads, range, SECRET, seeded, signed } from "../../support/samples.ts";
 import { API_HEADERS } from "./api.ts";
@@ -57,7 +57,7 @@ export function githubWebhook(index: number): Webhook {
  * Like `githubWebhook`, for a run of only `count`. They are spread evenly over the packed sizes, which set the price.
  */
 export async function fairSample(count: number) {
-  const sizes = await Promise.all(PAYLOADS.map(async ({ body }) => (await packBody(body, PACKING)).length));
+  const sizes = await Promise.all(PAYLOADS.map(async ({ body }) => (await packBody(body)).length));
   const bySize = range(PAYLOADS.length).sort((a, b) => sizes[a] - sizes[b]);
   const chosen = range(count).map((index) => bySize[Math.floor(((index + 0.5) * bySize.length) / count)]);
   chosen.sort((a, b) => a - b);

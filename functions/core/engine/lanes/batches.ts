@@ -18,8 +18,6 @@ export async function waitForBatches(
 ): Promise<number | undefined> {
   if (!delivery.followsBatches) return undefined;
   const split = await splitAhead(project, delivery);
-  // A listener asks again by itself.
-  if (split && delivery.pulled) return project.now();
   if (split) {
     const waiter = await project.splits.addWaiter(split, delivery.eventId, lane);
     // Asked again now that the waiter exists: if the split is still ahead, it is bound to find it.
@@ -27,9 +25,23 @@ export async function waitForBatches(
     await project.splits.removeWaiter(waiter);
     return project.now();
   }
-  // An item may have joined since the lane was read.
-  const [now] = await project.lanes.entries(lane, 1);
-  return now?.sk === first.sk ? undefined : project.now();
+  return (await isStillFirst(project, lane, first)) ? undefined : project.now();
+}
+
+/** Like `waitForBatches`, for a caller that needs no wake-up because it asks again by itself. */
+export async function isBehindBatch(
+  project: Project,
+  lane: string,
+  first: LaneEntry,
+  delivery: Delivery,
+): Promise<boolean> {
+  if (!delivery.followsBatches) return false;
+  return (await splitAhead(project, delivery)) !== undefined || !(await isStillFirst(project, lane, first));
+}
+
+/** An item may have joined since the lane was read. */
+async function isStillFirst(project: Project, lane: string, { sk }: LaneEntry): Promise<boolean> {
+  return (await project.lanes.entries(lane, 1))[0]?.sk === sk;
 }
 
 async function splitAhead(project: Project, { connectionId, eventId }: Delivery): Promise<Split | undefined> {

@@ -27,6 +27,7 @@ export async function runOrder(run: LaneRun): Promise<Next> {
     } else if (!connection) {
       await cancel(project, delivery, voidReason(delivery, await project.connections.get(delivery.connectionId)));
     } else if (delivery.pulled || (delivery.hasTurn && delivery.parkedIn !== lane)) {
+      // A listener fetches its own deliveries, and a head that has left to retry wakes this lane when it finishes.
       return UNTIL_WOKEN;
     } else {
       const until = entry.sk !== run.state.current?.sk && (await waitForBatches(project, lane, entry, delivery));
