@@ -1,5 +1,6 @@
 /** Some providers choose the secret, and send it in their handshake. A source takes one only while it has none. */
 import type { Source } from "../core/config/source.ts";
+import { touched } from "../core/config/updated-at.ts";
 import { sameSecret } from "../core/platform/vault.ts";
 import type { Project } from "../core/project.ts";
 import type { Offer } from "../core/providers/types.ts";
@@ -26,7 +27,7 @@ async function adopt(project: Project, { id, provider }: Source, secret: string)
     const secrets = project.open("source", current.secrets);
     held = current.provider === provider ? (secrets.secret ?? secret) : undefined;
     if (held === undefined || secrets.secret !== undefined) return undefined;
-    const updatedAt = Math.max(project.now(), current.updatedAt + 1);
+    const updatedAt = touched(current, project.now());
     return { ...current, secrets: project.seal("source", { ...secrets, secret }), updatedAt };
   });
   return held;

@@ -2,6 +2,7 @@
 import type { Connection, Route } from "../../core/config/connection.ts";
 import { type Destination, typeOf } from "../../core/config/destination.ts";
 import type { Source } from "../../core/config/source.ts";
+import { touched } from "../../core/config/updated-at.ts";
 import {
   deleteConnection,
   withDestination,
@@ -15,7 +16,6 @@ import { bestEffort } from "../../core/platform/runtime.ts";
 import type { Project } from "../../core/project.ts";
 import { enrol } from "../../core/tenants/enrolment.ts";
 import { dispatch } from "../../core/work/outbox.ts";
-import { touched } from "../http/versions.ts";
 import { type Given, withSettings } from "./input.ts";
 import { checkRetryPolicy } from "./retry-policy.ts";
 

@@ -1,11 +1,11 @@
 /** Creating and changing a destination. The `draft` functions only check, so a configuration's dry run can use them. */
 import type { Destination } from "../../core/config/destination.ts";
+import { touched } from "../../core/config/updated-at.ts";
 import { applyNewLimits } from "../../core/deliveries/throttling.ts";
 import { newSigningSecret } from "../../core/payload/signing.ts";
 import { bestEffort } from "../../core/platform/runtime.ts";
 import type { Project } from "../../core/project.ts";
 import { changesIn } from "../http/patch.ts";
-import { touched } from "../http/versions.ts";
 import { requireAwsAccess } from "./aws-input.ts";
 import { requireTokenUrl } from "./http-settings.ts";
 import { addressOf, blankDestination, edited, type Given } from "./input.ts";

@@ -1,10 +1,10 @@
 import type { z } from "zod";
 import type { Destination, DestinationSecrets } from "../../core/config/destination.ts";
+import { touched } from "../../core/config/updated-at.ts";
 import { newSigningSecret } from "../../core/payload/signing.ts";
 import { SECOND } from "../../core/platform/clock.ts";
 import { found, invalid } from "../../core/platform/refusal.ts";
 import type { Project } from "../../core/project.ts";
-import { touched } from "../http/versions.ts";
 import type * as Schema from "./schema.ts";
 
 /** The most old secrets that still sign. Each adds a signature to every request. */

@@ -18,11 +18,6 @@ export function versionOf(record: Source | Destination | Connection): Version {
   return [record.id, record.updatedAt, ...(record.kind === "connection" ? [record.status, record.paused?.reason] : [])];
 }
 
-/** The `updatedAt` of a changed record. It rises even within one millisecond, because it is part of the version. */
-export function touched({ updatedAt }: { updatedAt: number }, now: number): number {
-  return Math.max(now, updatedAt + 1);
-}
-
 export function setEtag(c: Context, version: Version): void {
   c.set("etag", `"${tagOf(version)}"`);
 }

@@ -1,12 +1,12 @@
 /** Creating and changing a source. `draftSource` only checks, so a configuration's dry run can use it. */
 import pMap from "p-map";
 import type { Source } from "../../core/config/source.ts";
+import { touched } from "../../core/config/updated-at.ts";
 import { backfillSearchKeys } from "../../core/history/backfill.ts";
 import { LONGEST_REQUEST } from "../../core/platform/clock.ts";
 import { newIngestToken } from "../../core/platform/ids.ts";
 import type { Project } from "../../core/project.ts";
 import { checkSubscribers } from "../connections/subscriptions.ts";
-import { touched } from "../http/versions.ts";
 import { edited, type Given } from "./input.ts";
 
 /** The same `position` gives the same id. */

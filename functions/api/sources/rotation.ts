@@ -1,9 +1,9 @@
 import { tokensOf, withNewToken } from "../../core/config/ingest-tokens.ts";
 import type { Source } from "../../core/config/source.ts";
+import { touched } from "../../core/config/updated-at.ts";
 import { SECOND } from "../../core/platform/clock.ts";
 import { Refusal } from "../../core/platform/refusal.ts";
 import type { Project } from "../../core/project.ts";
-import { touched } from "../http/versions.ts";
 
 /** The same `callId` rotates only once. `check` sees the source that is replaced, and throws to call it off. */
 export function rotateToken(

@@ -3,10 +3,10 @@
  * removal of that record, which would retire it. So a rollback first gives such records back.
  */
 import pMap from "p-map";
+import { touched } from "../../core/config/updated-at.ts";
 import type { Project } from "../../core/project.ts";
 import { AT_ONCE } from "../configuration/plan.ts";
 import type { AnyRecord } from "../configuration/settings.ts";
-import { touched } from "../http/versions.ts";
 
 export async function releaseAdopted(project: Project, manager: string, dropped: AnyRecord[]): Promise<void> {
   const released = <T extends AnyRecord>(current: T): T | undefined =>

@@ -6,6 +6,7 @@
 import type { z } from "zod";
 import type { Connection } from "../../core/config/connection.ts";
 import type { Source } from "../../core/config/source.ts";
+import { touched } from "../../core/config/updated-at.ts";
 import { deleteConnection } from "../../core/deliveries/connection-changes.ts";
 import { found, invalid, Refusal } from "../../core/platform/refusal.ts";
 import { bestEffort } from "../../core/platform/runtime.ts";
@@ -14,7 +15,6 @@ import type { TenantScope } from "../../core/tenants/scope-store.ts";
 import { freeSlot, MAX_ENDPOINTS, takeSlot } from "../../core/tenants/slot-store.ts";
 import { createConnection, updateConnection } from "../connections/commands.ts";
 import { checkEventTypes } from "../connections/subscriptions.ts";
-import { touched } from "../http/versions.ts";
 import type { TenantAccess } from "./access.ts";
 import { checkUrl, newDestination, withOwnSettings } from "./endpoint-input.ts";
 import { stoppedBy } from "./presenter.ts";

@@ -1,5 +1,6 @@
 import type { Context } from "hono";
 import type { z } from "zod";
+import { touched } from "../../core/config/updated-at.ts";
 import { troubledConnections } from "../../core/deliveries/troubled.ts";
 import { searchEvents } from "../../core/history/search.ts";
 import { isoTime, SECOND } from "../../core/platform/clock.ts";
@@ -14,7 +15,7 @@ import type { Tenant } from "../../core/tenants/tenant-store.ts";
 import { filteredPage, mentions } from "../http/paging.ts";
 import { changesIn, patched } from "../http/patch.ts";
 import { route, UPDATE } from "../http/route.ts";
-import { checkIfMatch, setEtag, touched, type Version } from "../http/versions.ts";
+import { checkIfMatch, setEtag, type Version } from "../http/versions.ts";
 import { runFirstStep } from "../jobs/bulk-jobs.ts";
 import { JobReply } from "../jobs/schema.ts";
 import { requireEnrolled, scopeInPath, type TenantAccess } from "./access.ts";
