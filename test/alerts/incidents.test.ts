@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { HOUR, MINUTE } from "../../functions/core/platform/clock.ts";
 import { startGateway } from "../support/gateway.ts";
+import { hanging } from "../support/interceptors.ts";
 import { startTeam } from "../support/people.ts";
 import { HMAC_SOURCE, inParallel, retries } from "../support/samples.ts";
 import { alertReceiver, isNotOfDeaths, mailOf, raiseAlert } from "./inbox.ts";
@@ -146,9 +147,7 @@ test("a crash between two notices repeats neither", async () => {
   await join("admin", { role: "admin" });
   const webhook = await alertReceiver(gateway);
   let mails = 0;
-  gateway.interceptors.push(({ service }, proceed) =>
-    service === "ses" && ++mails === 2 ? new Promise(() => {}) : proceed(),
-  );
+  gateway.interceptors.push(hanging(({ service }) => service === "ses" && ++mails === 2));
   await raiseAlert(gateway);
   await expect.poll(() => mails).toBe(2);
   await gateway.restart(() => gateway.clock.advance(MINUTE));

@@ -5,7 +5,7 @@ import { getApiKey } from "../../functions/core/team/api-key-store.ts";
 import { Organisation } from "../../functions/core/team/organisation-store.ts";
 import { startGateway } from "../support/gateway.ts";
 import { startReceiver } from "../support/receiver.ts";
-import { retries } from "../support/samples.ts";
+import { IS_FULL_SIZE, retries } from "../support/samples.ts";
 
 /** Counts what the API reads during `call`. `rounds` are the calls to AWS that it made one after another. */
 async function metered(gateway, call) {
@@ -45,10 +45,11 @@ test("a page of attempts loads what it returns, for one connection or for many",
   const [large, small] = [await startReceiver(bulky), await startReceiver(() => 500)];
   const connect = async ({ url }) => gateway.connect(source, await gateway.destination(url), retries(1));
   const [deep, brief] = [await connect(large), await connect(small)];
-  for (let count = 0; count < 20; count++) await connect(large);
+  const [depth, others] = IS_FULL_SIZE ? [50, 20] : [20, 10];
+  for (let count = 0; count < others; count++) await connect(large);
   const id = await gateway.send(source);
   await expect.poll(async () => (await gateway.event(id)).status).toBe("failed");
-  for (let attempts = 2; attempts <= 50; attempts++) {
+  for (let attempts = 2; attempts <= depth; attempts++) {
     for (const connection of attempts % 10 === 0 ? [deep, brief] : [deep]) {
       await gateway.post(`/events/${id}/retries`, { connection_id: connection.id });
       await gateway.delivery(id, { status: "dead" }, connection);
@@ -57,14 +58,15 @@ test("a page of attempts loads what it returns, for one connection or for many",
 
   const pages = await pagesOfAttempts(gateway, `/events/${id}/attempts?`);
   const all = pages.flatMap(({ attempts }) => attempts);
-  expect(new Set(all.map((each) => each.connection_id + each.attempt_number)).size).toBe(50 + 6 + 20);
-  expect(all).toHaveLength(50 + 6 + 20);
+  const total = depth + (1 + depth / 10) + others;
+  expect(new Set(all.map((each) => each.connection_id + each.attempt_number)).size).toBe(total);
+  expect(all).toHaveLength(total);
   const times = all.map(({ attempted_at }) => attempted_at);
   expect(times).toEqual(times.toSorted());
 
   const ofOne = await pagesOfAttempts(gateway, `/events/${id}/attempts?connection_id=${deep.id}&`);
   expect(ofOne.flatMap(({ attempts }) => attempts)).toEqual(all.filter((each) => each.connection_id === deep.id));
-  expect(ofOne.length).toBeGreaterThan(4);
+  expect(ofOne.length).toBeGreaterThanOrEqual(depth / 10);
   for (const { attempts, objects } of [...pages, ...ofOne]) expect(objects).toBeLessThanOrEqual(attempts.length + 8);
   for (const { items } of ofOne) expect(items).toBeLessThanOrEqual(32 + 4);
 

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { MINUTE } from "../../functions/core/platform/clock.ts";
-import { holding } from "../metrics/jobs-by-hand.ts";
 import { logPartitionReadBy } from "../support/inspector.ts";
+import { holding } from "../support/interceptors.ts";
 import { startApp } from "./support/app.ts";
 
 test("a search key is set on the source, and finds stored events as a quoted webhook-id does", async () => {

@@ -1,5 +1,4 @@
 import { expect, test } from "vitest";
-import { holding } from "../metrics/jobs-by-hand.ts";
 import { startGateway } from "../support/gateway.ts";
 import {
   deletesConnection,
@@ -8,6 +7,7 @@ import {
   writesDelivery,
   writesEvent,
 } from "../support/inspector.ts";
+import { holding } from "../support/interceptors.ts";
 import { startReceiver } from "../support/receiver.ts";
 import { range, retries } from "../support/samples.ts";
 import { configurer, lines, newProject, wired } from "./support.ts";

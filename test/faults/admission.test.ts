@@ -2,20 +2,12 @@
 
 import { expect, test } from "vitest";
 import { DAY, MINUTE } from "../../functions/core/platform/clock.ts";
-import { holding, startWithJobsByHand } from "../metrics/jobs-by-hand.ts";
-import type { Interceptor } from "../support/aws-calls.ts";
+import { startWithJobsByHand } from "../metrics/jobs-by-hand.ts";
 import { startGateway } from "../support/gateway.ts";
 import { marksSlice, raisesVersion, writesEvent } from "../support/inspector.ts";
+import { failing, holding, losingWakeUps } from "../support/interceptors.ts";
 import { startReceiver } from "../support/receiver.ts";
 import { range } from "../support/samples.ts";
-
-const losingWakeUps: Interceptor = async ({ user, service }, proceed) =>
-  user === "ingest" && service === "sqs" ? {} : proceed();
-
-/** Fails the next `count` calls that match. */
-function failing(matches, count = Number.POSITIVE_INFINITY): Interceptor {
-  return (call, proceed) => (matches(call) && count-- > 0 ? Promise.reject(new Error("Cut off")) : proceed());
-}
 
 test("if the slice cannot be marked, the sender is refused and no event is stored", async () => {
   const gateway = await startGateway({ expectFaults: true });

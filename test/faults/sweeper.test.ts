@@ -3,16 +3,14 @@ import { mockClient } from "aws-sdk-client-mock";
 import { expect, onTestFinished, test } from "vitest";
 import { partitionOf } from "../../functions/core/events/keys.ts";
 import { startGateway } from "../support/gateway.ts";
+import { holding, losingWakeUps } from "../support/interceptors.ts";
 import { inParallel, range, retries } from "../support/samples.ts";
 
 /** Keeps the deliver workers from starting until the returned function is called. */
 function holdWorkers(gateway) {
-  const open = Promise.withResolvers();
-  gateway.interceptors.push(async ({ user }, proceed) => {
-    if (user === "deliver") await open.promise;
-    return proceed();
-  });
-  return open.resolve;
+  const { interceptor, release } = holding(({ user }) => user === "deliver");
+  gateway.interceptors.push(interceptor);
+  return release;
 }
 
 /** The returned function gives the messages that anyone but ingest has sent to the queue since. */
@@ -110,9 +108,7 @@ test("during a backlog, a lost wake-up is sent again once a later event has over
   gateway.clock.freeze();
   const { source, receiver } = await gateway.wire();
   async function sendUnannounced() {
-    gateway.interceptors.push(async ({ user, service }, proceed) =>
-      user === "ingest" && service === "sqs" ? {} : proceed(),
-    );
+    gateway.interceptors.push(losingWakeUps);
     return gateway.send(source).finally(() => gateway.interceptors.pop());
   }
   const overtaken = await sendUnannounced();

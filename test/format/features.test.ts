@@ -1,8 +1,9 @@
 /** Format 3 with the records and the unfinished work of each later feature. `make-v3-features.ts` shows each piece. */
+
 import { hash } from "node:crypto";
 import { expect, test } from "vitest";
 import { configurer } from "../configuration/support.ts";
-import { holding } from "../metrics/jobs-by-hand.ts";
+import { holding } from "../support/interceptors.ts";
 import { LOOPBACK } from "../tenants/support.ts";
 import { expectAsSaved, openSample, startSampleReceiver } from "./sample.ts";
 

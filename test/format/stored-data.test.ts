@@ -1,8 +1,9 @@
 /** Stored data opens, whole, in every later release. */
+
 import { hash } from "node:crypto";
 import { expect, test } from "vitest";
 import { currentVersion } from "../../functions/core/platform/formats.ts";
-import { holding } from "../metrics/jobs-by-hand.ts";
+import { holding } from "../support/interceptors.ts";
 import { startReceiver } from "../support/receiver.ts";
 import { signed } from "../support/samples.ts";
 import { expectAsSaved, openSample, startSampleReceiver } from "./sample.ts";

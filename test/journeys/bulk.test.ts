@@ -125,17 +125,18 @@ test("a longer job runs on, and can be cancelled", async () => {
   expect(receiver.requests).toHaveLength(PAGE);
 });
 
-test("a replay of 50 pages survives a crash midway, and skips and doubles none", {
+test("a replay of many pages survives a crash midway, and skips and doubles none", {
   timeout: 900_000,
 }, async () => {
   const gateway = await startGateway({ ...PAGED, sweeper: true });
-  const count = 50 * PAGE;
+  const [pages, before] = IS_FULL_SIZE ? [50, 20] : [15, 6];
+  const count = pages * PAGE;
   const { ids, connection, receiver } = await backfill(gateway, count);
   // The job hangs in the middle of a page, however fast it runs.
   const midway = Promise.withResolvers<void>();
   let written = 0;
   gateway.interceptors.push((call, proceed) => {
-    if (call.user === "deliver" || !writesDelivery(call) || ++written < 20.5 * PAGE) return proceed();
+    if (call.user === "deliver" || !writesDelivery(call) || ++written < (before + 0.5) * PAGE) return proceed();
     midway.resolve();
     return new Promise(() => {});
   });
@@ -143,7 +144,7 @@ test("a replay of 50 pages survives a crash midway, and skips and doubles none",
   const progress = async () => (await gateway.get(`/jobs/${job.id}`)).job;
   const patiently = { timeout: 600_000, interval: 200 };
   await midway.promise;
-  expect(await progress()).toMatchObject({ state: "running", enqueued: 20 * PAGE });
+  expect(await progress()).toMatchObject({ state: "running", enqueued: before * PAGE });
   await gateway.restart(() => {
     gateway.interceptors.pop();
     gateway.clock.advance(30_000);

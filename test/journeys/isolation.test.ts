@@ -1,8 +1,10 @@
 /** The clock is frozen and no hanging request ends, so whoever is served did not wait for one. */
+
 import { expect, test } from "vitest";
 import { createHandler } from "../../functions/deliver/handler.ts";
 import { lambdaContext } from "../../lib/local/invoke.ts";
 import { startGateway } from "../support/gateway.ts";
+import { hanging } from "../support/interceptors.ts";
 import { startReceiver } from "../support/receiver.ts";
 import { inParallel } from "../support/samples.ts";
 
@@ -93,8 +95,7 @@ test("a bulk job also waits for a backlog of heavy deliveries", async () => {
 
 test("a worker near the end of its time passes on what is slow, and goes on serving the rest", async () => {
   // The host's own workers never get a message, so that the one below is alone.
-  const stall = ({ command, input }, proceed) =>
-    command === "ReceiveMessage" && input.WaitTimeSeconds > 1 ? new Promise(() => {}) : proceed();
+  const stall = hanging(({ command, input }) => command === "ReceiveMessage" && input.WaitTimeSeconds > 1);
   const gateway = await startGateway({ interceptors: [stall] });
   const answer = Promise.withResolvers();
   const slow = await gateway.wire({ destination: PATIENT, respond: () => answer.promise });

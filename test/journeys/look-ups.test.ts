@@ -1,12 +1,13 @@
 /** Finding events by search key, tenant and `webhook-id`, without reading the log. */
+
 import { expect, test } from "vitest";
 import { DAY, MINUTE } from "../../functions/core/platform/clock.ts";
 import { runScheduledTasks } from "../../functions/jobs/scheduled-tasks.ts";
 import { work } from "../../functions/jobs/work.ts";
 import { openUnfinishedWork } from "../format/unfinished-work.ts";
-import { holding } from "../metrics/jobs-by-hand.ts";
 import { type Gateway, startGateway } from "../support/gateway.ts";
 import { logPartitionReadBy, writesIndexEntry } from "../support/inspector.ts";
+import { holding } from "../support/interceptors.ts";
 import { startTeam } from "../support/people.ts";
 import { range, retries } from "../support/samples.ts";
 

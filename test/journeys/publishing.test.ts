@@ -3,6 +3,7 @@ import { createHandler } from "../../functions/api/handler.ts";
 import { lambdaContext } from "../../lib/local/invoke.ts";
 import { API_KEY } from "../support/client.ts";
 import { startGateway } from "../support/gateway.ts";
+import { hanging } from "../support/interceptors.ts";
 import { startReceiver } from "../support/receiver.ts";
 import { IS_FULL_SIZE, inParallel, range, retries } from "../support/samples.ts";
 
@@ -143,8 +144,8 @@ test("a test event is marked, and needs no signature", async () => {
 test("one event reaches hundreds of subscribers across a crash, with one delivery each", {
   timeout: 600_000,
 }, async () => {
-  // So many that their list is kept in S3.
-  const count = IS_FULL_SIZE ? 1000 : 500;
+  // At full size, so many that their list is kept in S3.
+  const count = IS_FULL_SIZE ? 1000 : 200;
   const gateway = await startGateway();
   const source = await gateway.source(APPLICATION);
   const receiver = await startReceiver();
@@ -156,8 +157,8 @@ test("one event reaches hundreds of subscribers across a crash, with one deliver
 
   // Only the first wake-ups get out.
   let batches = 0;
-  gateway.interceptors.push(({ user, command }, proceed) =>
-    user === "api" && command === "SendMessageBatch" && ++batches > 2 ? new Promise(() => {}) : proceed(),
+  gateway.interceptors.push(
+    hanging(({ user, command }) => user === "api" && command === "SendMessageBatch" && ++batches > 2),
   );
   gateway
     .post(`/sources/${source.id}/events`, { type: "user.created", data: {}, tenant: "ours" })

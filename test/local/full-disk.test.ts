@@ -6,14 +6,12 @@ import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { openSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { expect, onTestFinished, test } from "vitest";
 import { API_KEY, client } from "../support/client.ts";
 import { temporaryFolder } from "../support/folder.ts";
 import { startGateway } from "../support/gateway.ts";
+import { COMMAND } from "../support/process.ts";
 import { range, retries } from "../support/samples.ts";
-
-const COMMAND = fileURLToPath(new URL("../../bin/hookrail.ts", import.meta.url));
 
 /** `hookrail start`, with its output in a file, which the limit covers too. `blocks` are of 512 bytes. */
 async function startLimited(blocks: number | "unlimited") {

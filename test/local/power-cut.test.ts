@@ -4,13 +4,11 @@ import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { readFileSync, realpathSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { expect, onTestFinished, test } from "vitest";
 import { API_KEY, client } from "../support/client.ts";
 import { temporaryFolder } from "../support/folder.ts";
+import { COMMAND } from "../support/process.ts";
 import { range } from "../support/samples.ts";
-
-const COMMAND = fileURLToPath(new URL("../../bin/hookrail.ts", import.meta.url));
 
 const canTrace = spawnSync("strace", ["true"]).status === 0;
 

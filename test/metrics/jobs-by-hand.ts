@@ -5,11 +5,11 @@ import { createHandler } from "../../functions/jobs/handler.ts";
 import { lambdaContext } from "../../lib/local/invoke.ts";
 import { type Interceptor, intercepted } from "../support/aws-calls.ts";
 import { startGateway } from "../support/gateway.ts";
+import { hanging } from "../support/interceptors.ts";
 
 /** A gateway whose own `jobs` function never gets an answer, so that the test says when the real handler runs. */
 export async function startWithJobsByHand(options = {}) {
-  const stall: Interceptor = ({ user }, proceed) => (user === "jobs" ? new Promise(() => {}) : proceed());
-  const gateway = await startGateway({ ...options, interceptors: [stall] });
+  const gateway = await startGateway({ ...options, interceptors: [hanging(({ user }) => user === "jobs")] });
   const { runtime } = gateway.host;
   const [{ id }] = (await (await Organisation.first(runtime)).projects(undefined, 1)).items;
 
@@ -39,17 +39,4 @@ export async function startWithJobsByHand(options = {}) {
       while ((await gateway.stored.marks()).length > 0) await jobs().rollup();
     },
   };
-}
-
-/** Holds the calls that match, before they are made, until `release`. */
-export function holding(matches: (call) => boolean) {
-  const [reached, released] = [Promise.withResolvers<void>(), Promise.withResolvers<void>()];
-  const interceptor: Interceptor = async (call, proceed) => {
-    if (matches(call)) {
-      reached.resolve();
-      await released.promise;
-    }
-    return proceed();
-  };
-  return { interceptor, reached: reached.promise, release: released.resolve };
 }

@@ -6,8 +6,9 @@ import { partitionOf } from "../../functions/core/events/keys.ts";
 import { DAY, HOUR } from "../../functions/core/platform/clock.ts";
 import { API_KEY } from "../support/client.ts";
 import { logPartitionReadBy, writesIdentity, writesTally } from "../support/inspector.ts";
+import { holding } from "../support/interceptors.ts";
 import { inParallel, retries } from "../support/samples.ts";
-import { holding, startWithJobsByHand } from "./jobs-by-hand.ts";
+import { startWithJobsByHand } from "./jobs-by-hand.ts";
 import { metricsOf, startOfTomorrow } from "./recount.ts";
 
 test.each(["slice", "hour", "day"])("a slow count of one %s never replaces a later one", async (level) => {

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer, type Socket } from "node:net";
 import { onTestFinished } from "vitest";
 
-export interface RawRequest {
+interface RawRequest {
   /** The path and query. */
   target: string;
   /** Counts this server's connections from 1. */

@@ -1,9 +1,10 @@
 import pMap from "p-map";
 import { expect, test } from "vitest";
 import { DAY, MINUTE } from "../../functions/core/platform/clock.ts";
-import { holding, startWithJobsByHand } from "../metrics/jobs-by-hand.ts";
+import { startWithJobsByHand } from "../metrics/jobs-by-hand.ts";
 import { metricsOf } from "../metrics/recount.ts";
 import { logPartitionReadBy, readsLaterPartition, writesDelivery, writesTally } from "../support/inspector.ts";
+import { holding } from "../support/interceptors.ts";
 import { inParallel } from "../support/samples.ts";
 import { deletes, eventIds, objects, quarantine, sendElaborate, sendHeld } from "./stored.ts";
 

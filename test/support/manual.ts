@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { API_KEY } from "./client.ts";
 import { dataFolder } from "./folder.ts";
+import { COMMAND } from "./process.ts";
 
 export const ROOT = join(import.meta.dirname, "../..");
 
@@ -41,7 +42,8 @@ const DONE = "\n--- done ---\n";
 export function openTerminal(url: string, variables: object = {}) {
   const folder = dataFolder();
   symlinkSync(join(ROOT, "node_modules"), join(folder, "node_modules"));
-  const env = { PATH: process.env.PATH, HOOKRAIL_URL: url, HOOKRAIL_API_KEY: API_KEY, ...variables };
+  const { PATH, NODE_COMPILE_CACHE } = process.env;
+  const env = { PATH, NODE_COMPILE_CACHE, HOOKRAIL_URL: url, HOOKRAIL_API_KEY: API_KEY, ...variables };
   const shell = spawn("bash", ["-euo", "pipefail"], { cwd: folder, env, detached: true });
   const exited = once(shell, "exit");
   onTestFinished(async () => {
@@ -59,7 +61,7 @@ export function openTerminal(url: string, variables: object = {}) {
   // The shell leads a process group of its own, so its exit ends whatever the examples left running, and nothing else.
   // The real `npx` would find the command only inside the project.
   shell.stdin.write(`trap 'kill 0' EXIT
-    npx() { [ "$1" = hookrail ]; shift; node ${JSON.stringify(join(ROOT, "bin/hookrail.ts"))} "$@"; }
+    npx() { [ "$1" = hookrail ]; shift; node ${JSON.stringify(COMMAND)} "$@"; }
     ${commandsOf("docs/first-webhook.md")[0]}\n`);
 
   return {

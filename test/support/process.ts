@@ -4,7 +4,7 @@ import { fileURLToPath } from "node:url";
 import { expect, onTestFinished } from "vitest";
 import { API_KEY } from "./client.ts";
 
-const COMMAND = fileURLToPath(new URL("../../bin/hookrail.ts", import.meta.url));
+export const COMMAND = fileURLToPath(new URL("../../bin/hookrail.ts", import.meta.url));
 
 /** Runs the `hookrail` command as a process of its own, which is killed when the test ends. */
 export function runCommand(args: string[], env: Record<string, string | undefined> = {}) {

@@ -18,6 +18,7 @@ import { client } from "../../support/client.ts";
 import { TestClock } from "../../support/clock.ts";
 import { type Gateway, type GatewayOptions, startGateway } from "../../support/gateway.ts";
 import { inspector, keyWrittenBy } from "../../support/inspector.ts";
+import { hanging } from "../../support/interceptors.ts";
 import { Instance, type Moment, type Surroundings } from "./instance.ts";
 import { type Message, SteppedQueues } from "./queues.ts";
 
@@ -46,7 +47,7 @@ export type Stage = Awaited<ReturnType<typeof startDeployment>>;
 
 export async function startDeployment(options: GatewayOptions = {}) {
   // The gateway only lends its services, so its own scheduled tasks never get an answer.
-  const idle: Interceptor = ({ user }, proceed) => (user === "jobs" ? new Promise(() => {}) : proceed());
+  const idle = hanging(({ user }) => user === "jobs");
   const gateway = await startGateway({ pageSizes: { split: 1 }, ...options, interceptors: [idle] });
   const deployment = new Deployment(gateway);
   const front = apiGateway(deployment.invoke, (_request, response) => response.writeHead(404).end());

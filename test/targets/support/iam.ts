@@ -1,6 +1,6 @@
 /** As much of IAM as targets need, from AWS's authorisation reference. */
 
-export interface IamCall {
+interface IamCall {
   action: string;
   resource: string;
   context?: Record<string, string>;
