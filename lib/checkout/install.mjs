@@ -6,6 +6,7 @@
  */
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -16,6 +17,9 @@ import { showProgress } from "./progress.mjs";
 /** `global` and `dry-run` would be inherited from an `npm install --global` or `npm pack --dry-run` that led here. */
 const NPM_INSTALL =
   "install --no-save --no-audit --no-fund --no-progress --loglevel=error --global=false --dry-run=false";
+
+/** With more room for short-lived objects, npm spends less time collecting garbage while it unpacks. */
+const NPM_ENV = { ...process.env, NODE_OPTIONS: `--max-semi-space-size=64 ${process.env.NODE_OPTIONS ?? ""}` };
 
 /**
  * Says whether anything was missing. Ends the process if the install fails.
@@ -30,7 +34,7 @@ async function ensureInstalled({ dev }) {
 
 /** For `npx hookrail`. After an install, the command starts again on the Node that came with it. */
 export async function installAndRestartIfNeeded() {
-  if (!(await ensureInstalled({ dev: false }))) return;
+  if (!(await ensureInstalled({ dev: false })) || !existsSync(NODE)) return;
   process.exit(await runToEnd(NODE, process.argv.slice(1), { stdio: "inherit" }));
 }
 
@@ -44,7 +48,7 @@ async function install(dev) {
   for (const { folder } of broken) await rm(join(ROOT, folder), { recursive: true, force: true });
   const progress = showProgress(withDev ? "to test and deploy Hookrail" : "to run Hookrail", missing);
   const args = [...NPM_INSTALL.split(" "), withDev ? "--include=dev" : "--omit=dev"];
-  const code = await runToEnd("npm", args, { cwd: ROOT, stdio: ["ignore", "ignore", "inherit"] });
+  const code = await runToEnd("npm", args, { cwd: ROOT, env: NPM_ENV, stdio: ["ignore", "ignore", "inherit"] });
   progress.end(code === 0);
   return code;
 }

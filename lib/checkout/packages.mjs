@@ -9,6 +9,9 @@ export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const NODE_PACKAGE = "node_modules/node";
 export const NODE = join(ROOT, "node_modules/.bin/node");
 
+/** Someone who has turned install scripts off goes without that Node, and uses their own. */
+const RUNS_SCRIPTS = process.env.npm_config_ignore_scripts !== "true";
+
 /** @typedef {{ folder: string, version?: string, dev?: boolean, optional?: boolean }} Package */
 
 /** @type {(lockFile: string) => Record<string, Omit<Package, "folder">>} */
@@ -39,7 +42,7 @@ export function inspect(needsDev) {
   const isSound = ({ folder, version }) =>
     folder in finished &&
     finished[folder].version === version &&
-    (folder === NODE_PACKAGE ? existsSync(NODE) : isOnDisk({ folder }));
+    (folder === NODE_PACKAGE && RUNS_SCRIPTS ? existsSync(NODE) : isOnDisk({ folder }));
   const broken = locked.filter((entry) => !isSound(entry));
   // An install without the dev dependencies would remove those that are there.
   const withDev = needsDev || locked.some(({ folder, dev }) => dev && folder in finished);

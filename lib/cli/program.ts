@@ -5,6 +5,7 @@ import { applyCommand, exportCommand, planCommand } from "./configuration/comman
 import { doctorCommand } from "./doctor.ts";
 import { EXIT, explain } from "./errors.ts";
 import { eventsCommand } from "./events/command.ts";
+import { paragraphs, table } from "./help.ts";
 import { listenCommand } from "./listen.ts";
 import { loginLinkCommand } from "./login-link.ts";
 import { Output } from "./output.ts";
@@ -24,24 +25,40 @@ const COMMANDS: ((args: string[]) => Command | Promise<Command>)[] = [
   doctorCommand,
 ];
 
-const EPILOGUE = `
+const EXAMPLES = `
 Examples:
   hookrail start
   hookrail send github --secret "$WEBHOOK_SECRET"
-  hookrail listen github localhost:4000/webhooks
+  hookrail listen github localhost:4000/webhooks`;
 
-Exit codes:
-  0  done
-  ${EXIT.failed}  failed or refused
-  ${EXIT.usage}  wrong arguments
-  ${EXIT.unreachable}  the gateway could not be reached`;
+const VARIABLES = table("Variables:", {
+  HOOKRAIL_URL: "the gateway, like --url (default: http://127.0.0.1:3000)",
+  HOOKRAIL_API_KEY: "the key to call it with; `hookrail api-key` makes one",
+  HOOKRAIL_PROJECT: "a project's id, like --project (default: the first that the key may use)",
+  HOOKRAIL_DEBUG: "set it to see where an error came from",
+});
+
+const EXIT_CODES = table("Exit codes:", {
+  0: "done; also start, listen and events tail after Ctrl-C",
+  [EXIT.failed]: "failed: it was refused, or a check failed",
+  [EXIT.usage]: "usage: an argument is missing or wrong",
+  [EXIT.unreachable]: "unreachable: the gateway could not be reached",
+});
+
+const ABOUT_JSON = paragraphs(
+  "With --json, each result is one line of JSON on standard output. An error is " +
+    '{"error": {"code", "message"}} on standard error, with the code failed, usage or unreachable.',
+);
 
 /** Runs one command, given the arguments after `hookrail`, and gives its exit code. */
 export async function run(args: string[]): Promise<number> {
   const program = new Command("hookrail")
     .description("A webhook gateway for your AWS account and your laptop.")
     .version(manifest.version, "-v, --version")
-    .addHelpText("after", EPILOGUE)
+    .addHelpText("after", EXAMPLES)
+    .addHelpText("after", VARIABLES)
+    .addHelpText("after", EXIT_CODES)
+    .addHelpText("after", ABOUT_JSON)
     .configureOutput({ outputError() {} })
     .exitOverride();
   for (const command of COMMANDS) program.addCommand(inheriting(await command(args), program));

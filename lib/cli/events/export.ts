@@ -3,6 +3,7 @@ import { pMapIterable } from "p-map";
 import { type EventDetail, HookrailError, type ListedEvent } from "../../client/index.ts";
 import type { Api } from "../api.ts";
 import { CommandError } from "../errors.ts";
+import { paragraphs } from "../help.ts";
 import { jsonLine } from "../output.ts";
 import { type EventsOptions, filteredCommand, PATIENT, startSearch } from "./filters.ts";
 import { matches, PAGE_SIZE } from "./list.ts";
@@ -19,7 +20,16 @@ type Unread = ListedEvent & { error: string };
 export function exportCommand(): Command {
   return filteredCommand("export", "Write events with their exact bodies as JSON lines, newest first.", [
     "hookrail events export --source stripe --from 2027-01-01 --to 2027-01-31 > january.jsonl",
-  ]).action(exportEvents);
+  ])
+    .addHelpText(
+      "after",
+      paragraphs(
+        "Each line is an event as the API gives it. Its exact bytes are body, in UTF-8, or else body_base64. " +
+          "With a viewer's key, credentials are masked. An event whose body cannot be read gets an error in its " +
+          "place, and the exit code is then 1. It waits half a minute for a gateway that is away.",
+      ),
+    )
+    .action(exportEvents);
 }
 
 async function exportEvents(options: EventsOptions): Promise<void> {
