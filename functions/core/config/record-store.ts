@@ -83,8 +83,7 @@ export abstract class RecordStore<T extends Configuration> {
 
   /** Removes a record that is marked as deleted. */
   async purge(item: T): Promise<void> {
-    if (item.key) await this.keys.release(item.key);
-    await this.scope.table.remove(this.#listing(item.id));
+    await Promise.all([item.key && this.keys.release(item.key), this.scope.table.remove(this.#listing(item.id))]);
     await this.scope.table.remove(item);
   }
 

@@ -9,7 +9,8 @@
  *    starts a job to remove what it wrote.
  * 4. `record`: removes the record.
  *
- * The cursor is the phase's name, the time at which the endpoints were gone, and the place in the phase.
+ * The cursor is the phase's name, the time at which the endpoints were gone, and the place in the phase. Phases 2 and
+ * 3 go straight on to the next when they find nothing left, which saves storing a cursor in between.
  */
 import pMap from "p-map";
 import { deleteConnection } from "../deliveries/connection-changes.ts";
@@ -131,14 +132,14 @@ async function indexRecent(scope: TenantScope, job: ErasureJob, since: number, a
     });
     return { cursor: `recent ${since} ${start}` };
   }
-  return { cursor: `events ${since}` };
+  return eraseTenantEvents(scope, job, since);
 }
 
 async function eraseTenantEvents(scope: TenantScope, job: ErasureJob, since: number, after = ""): Promise<Progress> {
   const { project, tenantId } = scope;
   const span = { to: await lastArrival(scope, job), after: after || undefined };
   const { done, value: batch } = await rowsWith(project, { tenant: tenantId }, span).next();
-  if (done) return { cursor: `record ${since}` };
+  if (done) return eraseRecord(scope, job);
 
   const here = `events ${since} ${after}`;
   if (batch.rows.length > 0 && project.now() < since + LEASE) return { cursor: here, notBefore: since + LEASE };
