@@ -1,4 +1,4 @@
-/** What one healthy event takes on each path. A change here changes the price: see docs/performance.md. */
+/** What one healthy event takes on each path. A change here changes the price, so run the benchmark again (README.md). */
 import { expect, test } from "vitest";
 import { MINUTE, SECOND, windowStart } from "../../functions/core/platform/clock.ts";
 import { range } from "../support/samples.ts";

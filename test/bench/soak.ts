@@ -1,4 +1,4 @@
-/** `npm run soak`. docs/performance.md has the method. */
+/** `npm run soak`. README.md, beside this file, has the method. */
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { Command, InvalidArgumentError } from "commander";

@@ -48,6 +48,30 @@ test("a bulk release keeps the order, sends no retry of the provider's twice, an
   expect(await gateway.all("/jobs")).toEqual([job]);
 });
 
+test("without an ordered connection, a release stores its events together, yet oldest first and each copy once", async () => {
+  const gateway = await startGateway();
+  const { source, receiver } = await gateway.wire({ source: { provider: "github", verification_secret: "wrong" } });
+  const names = ["a", "b", "c", "a", "d", "d"];
+  for (const name of names)
+    await gateway.ingest(source, name, { headers: { ...signed(name), "x-github-delivery": name } });
+  await gateway.patch(`/sources/${source.id}`, { verification_secret: SECRET });
+
+  // The first event's write is held until the third's has begun.
+  const third = Promise.withResolvers();
+  let writes = 0;
+  gateway.interceptors.push(async (call, proceed) => {
+    if (writesEvent(call) && ++writes === 3) third.resolve();
+    if (writesEvent(call)) await third.promise;
+    return proceed();
+  });
+  expect(await rehearsed(gateway, RELEASE)).toMatchObject({ enqueued: 4, duplicates: 2 });
+  await gateway.settled();
+  expect(receiver.texts().sort()).toEqual(["a", "b", "c", "d"]);
+  const events = (await gateway.all("/events")).reverse();
+  expect(events.map(({ headers }) => headers["x-github-delivery"])).toEqual(names);
+  expect(events.map(({ duplicate_of }) => duplicate_of)).toEqual([null, null, null, events[0].id, null, events[4].id]);
+});
+
 test("a released event is found and counted by its arrival, kept by its release, and takes no key from another", async () => {
   const gateway = await startGateway();
   await gateway.patch("/retention", { days: 7 });

@@ -1,4 +1,7 @@
-/** The prices and round trips of each path. */
+/**
+ * The prices and round trips of each path. Every path is priced at the pace of a million events a month. Only the plain
+ * one is also priced when busy, where a batch of messages shares its receive, its delete and its worker's time.
+ */
 import { SECOND } from "../../../functions/core/platform/clock.ts";
 import { PATHS } from "../rig/paths.ts";
 import { fairSample, githubWebhook } from "../rig/webhooks.ts";

@@ -1,4 +1,8 @@
-/** Counts what AWS would bill for each call. A call that it has no rule for is an error, never free. */
+/**
+ * Counts what AWS would bill for each call. `units.ts` has DynamoDB's rules for one item. A batch rounds up each item,
+ * found or not, and a query rounds up the total of its whole items once. SQS counts sends, and the receives and deletes
+ * that Lambda makes for a worker. A call that the meter has no rule for is an error, never free.
+ */
 import { GetItemCommand } from "@aws-sdk/client-dynamodb";
 import type { AwsCall, Interceptor } from "../../support/aws-calls.ts";
 import { itemBytes } from "../../support/aws-limits.ts";

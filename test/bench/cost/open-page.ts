@@ -1,5 +1,9 @@
 /**
  * Keeps the events page open in a real browser, whose clock moves with the gateway's, and meters every call it makes.
+ *
+ * While it is "watched", the pointer moves every 30 seconds, so the page never slows down. When it is "left open", the
+ * tab stays visible and nobody touches it. Each is measured for some minutes and scaled to a day. The list is not
+ * filtered, and every event is delivered before the page sees it: filters and unfinished rows cost more reads.
  */
 import type { Page } from "playwright-core";
 import { ensureAppBuilt } from "../../../frontend/build.ts";

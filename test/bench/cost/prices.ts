@@ -1,8 +1,12 @@
-/** The one price table: us-east-1, on demand, first tier, no free tier. docs/performance.md gives its source. */
+/**
+ * The one price table: us-east-1, on demand, first tier, arm64, with no free tier deducted. The prices are second-hand.
+ * Most are from a third party's reading of AWS's price list files on 2026-10-13, and those of SQS from a published
+ * summary of March 2026.
+ */
 import { sum } from "../rig/statistics.ts";
 
 /** Dollars for a million of each. These are the request charges. */
-export const REQUEST_PRICES = {
+const REQUEST_PRICES = {
   apiRequests: 1,
   invocations: 0.2,
   sqsRequests: 0.4,

@@ -1,3 +1,4 @@
+/** Whether reading every value of a list grows in step with the body, in CPU time and in memory, for each format. */
 import { execFile } from "node:child_process";
 import { join } from "node:path";
 import { promisify } from "node:util";

@@ -1,3 +1,4 @@
+/** How long a fresh process takes to import each deployed bundle, against a bare handler built with the same options. */
 import { execFile } from "node:child_process";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";

@@ -1,28 +1,12 @@
 /** How long a large document takes to apply to an empty project, to apply again, and to prune. */
-import { range, SECRET } from "../../support/samples.ts";
+import { documentOf } from "../features/inputs.ts";
 import { API_HEADERS } from "../rig/api.ts";
 import { startDeployment } from "../rig/deployment.ts";
 
 export async function measureConfiguration({ resources }) {
   await using deployment = await startDeployment();
   await deployment.open();
-  const ends = Math.floor(resources / 4);
-  const section = (count: number, entry: (n: number) => object) =>
-    Object.fromEntries(range(count).map((n) => [`key-${n}`, entry(n)]));
-  const document = {
-    sources: section(ends, (n) => ({ name: `Source ${n}`, provider: "github", verification_secret: SECRET })),
-    destinations: section(ends, (n) => ({
-      name: `Receiver ${n}`,
-      url: `http://127.0.0.1:9/${n}`,
-      headers: { "X-Key": SECRET },
-    })),
-    connections: section(resources - 2 * ends, (n) => ({
-      source: `key-${n % ends}`,
-      destination: `key-${(n + Math.floor(n / ends)) % ends}`,
-      routing_rule: { body: { action: { $in: ["opened", "closed"] } } },
-      transformation: n % 10 === 0 ? `function transform(request) { return { body: { n: ${n} } }; }` : null,
-    })),
-  };
+  const document = documentOf(resources, "http://127.0.0.1:9");
 
   /** Repeats the call until it is complete, as `hookrail apply` does. */
   async function seconds(configuration: object, expected: number) {

@@ -18,7 +18,7 @@ const hangs = () => new Promise<number>(() => {});
 /** Each sets itself up, and gives a function that loads the gateway for `ms`. */
 type Nuisance = (deployment: Deployment, traffic: Traffic) => Promise<(ms: number) => Promise<unknown>>;
 
-export const NUISANCES: Record<string, Nuisance> = {
+const NUISANCES: Record<string, Nuisance> = {
   async slow({ url }, traffic) {
     traffic.respond = answersAfter(1800);
     const path = await wire(url, traffic.receiverUrl);
@@ -69,7 +69,7 @@ export async function measureIsolation({ ms }) {
 }
 
 /** The longest waits of three healthy connections, which each get two events a second. */
-export async function beside(nuisance: Nuisance, ms: number) {
+async function beside(nuisance: Nuisance, ms: number) {
   await using deployment = await startDeployment();
   await using noisy = await startTraffic();
   await using healthy = await startTraffic();
@@ -94,7 +94,7 @@ export async function beside(nuisance: Nuisance, ms: number) {
 }
 
 /** Keeping up means that the last third of the events wait no longer than a healthy neighbour may. */
-export async function slowReceiver(ms: number) {
+async function slowReceiver(ms: number) {
   await using deployment = await startDeployment({ workerConcurrency: 20 });
   await using traffic = await startTraffic(answersAfter(5 * SECOND));
   await deployment.open();
@@ -107,7 +107,7 @@ export async function slowReceiver(ms: number) {
 }
 
 /** Ten destinations each have more events waiting than they may have requests open, and no more events come. */
-export async function tenHanging(ms: number) {
+async function tenHanging(ms: number) {
   await using deployment = await startDeployment();
   await using traffic = await startTraffic();
   const meter = attachMeter(deployment);

@@ -24,7 +24,7 @@ export async function measureSearch({ events, rounds }) {
 }
 
 /** The emulators are in another process. What counts is the api function's CPU time, the SDK's parsing included. */
-export async function measureScan(events: number, rounds = 3) {
+async function measureScan(events: number, rounds = 3) {
   await using folder = await scratchFolder({ onDisk: false });
   await using services = await startProgram("services", folder.path);
   await using deployment = await startDeployment({ services });
