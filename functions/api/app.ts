@@ -4,7 +4,6 @@ import { MissingObjectError } from "../core/platform/bucket.ts";
 import { REFUSAL_STATUSES, Refusal } from "../core/platform/refusal.ts";
 import { type Runtime, reportFault } from "../core/platform/runtime.ts";
 import { oauthPages } from "./auth/oauth.ts";
-import { openApiDocument } from "./http/openapi.ts";
 import { API_PREFIX } from "./http/route.ts";
 import { serve } from "./http/serve.ts";
 import { portalPage } from "./portal/page.ts";
@@ -53,7 +52,9 @@ export function createApp(runtime: Runtime): Hono {
   app.route("/", portalPage(runtime));
 
   let document: object | undefined;
-  app.get(`${API_PREFIX}/openapi.json`, (c) => {
+  app.get(`${API_PREFIX}/openapi.json`, async (c) => {
+    // Loaded late, so that no other call waits for the reference's texts.
+    const { openApiDocument } = await import("./reference/openapi.ts");
     document ??= openApiDocument(ROUTES, runtime.settings.appUrl);
     return c.json(document);
   });

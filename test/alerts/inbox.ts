@@ -1,6 +1,8 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
+import { z } from "zod";
+import { ALERTS } from "../../functions/api/reference/webhooks.ts";
 import type { Gateway } from "../support/gateway.ts";
 import { type Respond, startReceiver } from "../support/receiver.ts";
 import { HMAC_SOURCE } from "../support/samples.ts";
@@ -26,7 +28,14 @@ export const isNotOfDeaths = ({ type, subject }) => type !== "delivery.dead" && 
 export async function alertReceiver(api: Pick<Gateway, "call">, respond?: Respond) {
   const receiver = await startReceiver(respond);
   const { secret } = (await api.call("PUT", "/alert_webhook", { url: receiver.url })).body.alert_webhook;
-  return Object.assign(receiver, { secret, alerts: () => receiver.texts().map((text) => JSON.parse(text)) });
+  return Object.assign(receiver, { secret, alerts: () => receiver.texts().map(documentedAlert) });
+}
+
+/** Throws unless its data is as the API reference says. */
+function documentedAlert(text: string) {
+  const alert = JSON.parse(text);
+  z.strictObject(ALERTS[alert.type].data).parse(alert.data);
+  return alert;
 }
 
 /** Raises one alert, by sending an unsigned request to a new source. */

@@ -1,8 +1,9 @@
 import { Validator } from "@seriousme/openapi-schema-validator";
 import { expect, test } from "vitest";
-import { openApiDocument } from "../../functions/api/http/openapi.ts";
+import { fieldsOf, inlinedPaths } from "../../frontend/src/screens/reference/openapi.ts";
+import { openApiDocument } from "../../functions/api/reference/openapi.ts";
+import { schemaNames } from "../../functions/api/reference/schema-names.ts";
 import { ROUTES } from "../../functions/api/routes.ts";
-import { schemaNames } from "../../functions/api/schema-names.ts";
 import kept from "./openapi-names.json" with { type: "json" };
 
 const document = JSON.parse(JSON.stringify(openApiDocument(ROUTES, "https://hooks.example.com")));
@@ -43,4 +44,48 @@ test("no name has changed", () => {
   const ids = Object.fromEntries(operations.map(({ call, operationId }) => [call, operationId]));
   expect(ids).toMatchObject(kept.operations);
   expect(kept.schemas.filter((name) => !(name in document.components.schemas))).toEqual([]);
+});
+
+/** Each parameter and field of each call, at any depth. */
+const fields = Object.entries(inlinedPaths(document)).flatMap(([path, methods]) =>
+  Object.entries(methods).flatMap(([method, { parameters, requestBody, responses }]) => {
+    const inJson = (part) => fieldsOf(part?.content?.["application/json"]?.schema);
+    const parts = { input: [...parameters, ...inJson(requestBody)], reply: Object.values(responses).flatMap(inJson) };
+    return Object.entries(parts).flatMap(([part, all]) =>
+      all.map((field) => ({ ...field, part, place: `${method} ${path}, ${part}: ${field.name}` })),
+    );
+  }),
+);
+
+// The descriptions are in functions/api/reference/topics.
+test("each operation and each input is described, and so is each reply field whose name does not say it all", () => {
+  expect(operations.filter(({ description }) => !description).map(({ call }) => call)).toEqual([]);
+  const isPlain = ({ name, type }) => /(^|[._])(id|name|at)$|\.diff$/.test(name) || /^(list of )?object$/.test(type);
+  const bare = fields.filter((field) => !field.description && (field.part === "input" || !isPlain(field)));
+  expect(fields.length).toBeGreaterThan(2000);
+  expect(bare.map(({ place }) => place)).toEqual([]);
+});
+
+test("each value of an enumeration in a reply is named in the description of its field", () => {
+  const unexplained = fields.flatMap(({ part, place, type, description = "" }) =>
+    (part === "reply" ? (type.match(/(?<=")[\w.]+(?=")/g) ?? []) : [])
+      .filter((value) => !description.includes(`\`${value}\``))
+      .map((value) => `${place} = ${value}`),
+  );
+  expect(unexplained).toEqual([]);
+});
+
+test("each call that a description mentions exists, and no description shows a missing value", () => {
+  const text = JSON.stringify(document);
+  const mentioned = text.match(/(?<=`)(GET|POST|PUT|PATCH|DELETE) \/[^`]+(?=`)/g);
+  expect(mentioned.filter((each) => !operations.some(({ call }) => call === each))).toEqual([]);
+  expect(text.match(/.{0,40}(undefined|NaN|\[object ).{0,40}/g)).toBeNull();
+});
+
+test("the document has the defaults that the schemas apply", () => {
+  const parameter = (call, name) =>
+    operations.find((each) => each.call === call).parameters.find((each) => each.name === name).schema;
+  expect(parameter("GET /events", "limit")).toMatchObject({ minimum: 1, maximum: 100, default: 50 });
+  expect(parameter("GET /metrics", "window").default).toBe("24h");
+  expect(document.components.schemas.SecretRotation.properties.grace_seconds.default).toBe(86_400);
 });

@@ -5,7 +5,7 @@ export const AlertWebhookUpdate = z.strictObject({ url: Url });
 
 const AlertAttempt = z.object({
   alert_id: z.string(),
-  type: z.string().describe("The alert's."),
+  type: z.string(),
   attempted_at: Time,
   status: z.enum(["succeeded", "failed"]),
   response_status: z.int().nullable(),
@@ -14,9 +14,9 @@ const AlertAttempt = z.object({
 });
 
 export const AlertWebhook = z.object({
-  url: z.string().nullable().describe("Null, like the secret, while none is set."),
-  secret: z.string().nullable().describe("Made with the first URL, and kept until the webhook is removed."),
-  last_attempt: AlertAttempt.nullable().describe("The latest one to this URL. It is kept for 90 days."),
+  url: z.string().nullable(),
+  secret: z.string().nullable(),
+  last_attempt: AlertAttempt.nullable(),
 });
 
 export const AlertWebhookReply = z.object({ alert_webhook: AlertWebhook });
@@ -27,8 +27,8 @@ export const TestAlertReply = z.object({
 
 export const AlertMailReply = z.object({
   alert_mail: z.object({
-    enabled: z.boolean().describe("False when the deployment has no mail sender. The webhook works regardless."),
+    enabled: z.boolean(),
     from: z.string().nullable(),
-    recipients: z.array(z.string()).describe("The owner and the admins whose email is known."),
+    recipients: z.array(z.string()),
   }),
 });

@@ -10,8 +10,8 @@ export const Attempt = z.object({
   status: z.enum(["succeeded", "failed", "dead"]),
   request_headers: TextMap,
   response_status: z.number().nullable(),
-  response_body: z.string().nullable().describe("Decompressed, and read in its declared charset."),
-  response_truncated: z.boolean().describe("The reply went on past the 100 KB that are kept."),
+  response_body: z.string().nullable(),
+  response_truncated: z.boolean(),
   error: z.string().nullable(),
   error_code: z.enum(ERROR_CODES).nullable(),
   duration_ms: z.number(),
@@ -19,11 +19,8 @@ export const Attempt = z.object({
   replay: z.boolean(),
   probe: z.boolean(),
   transformed_headers: TextMap.nullable(),
-  transformed_body: z
-    .string()
-    .nullable()
-    .describe("Any sent body that differs from the event's. Viewers see `[redacted]` if a refetch led to it."),
-  transformed_body_base64: z.string().optional().describe("In its place, if it is not text or does not fit as text."),
+  transformed_body: z.string().nullable(),
+  transformed_body_base64: z.string().optional(),
 });
 
 export function cursorOf({ at, number, connectionId }: Position): string {

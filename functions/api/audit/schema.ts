@@ -7,23 +7,22 @@ export const AuditEvent = z.object({
   actor: z.object({
     type: z.enum(ACTOR_TYPES),
     id: z.string(),
-    name: z.string().describe("As it was at the time."),
+    name: z.string(),
   }),
-  action: z.string().describe("Such as `source.update`."),
+  action: z.string(),
   resource_id: z.string(),
-  project_id: z.string().nullable().describe("Null for what belongs to the whole organisation."),
-  fields: z.array(z.string()).describe("The names of the fields that changed, or of a bulk job's filters."),
+  project_id: z.string().nullable(),
+  fields: z.array(z.string()),
   occurred_at: Time,
 });
 
 export const AuditQuery = z.strictObject({
   project_id: idOf("prj").optional(),
-  actor: line().optional().describe("Its id, its type, or part of its name. In any letter case."),
+  actor: line().optional(),
   action: line()
     .toLowerCase()
     .regex(/^[a-z_]+(\.([a-z_]+|\*))?$/, "must be an action such as source.update, or one half of one")
-    .optional()
-    .describe("A whole action, or either half of one: `source.update`, `source` or `update`."),
+    .optional(),
   resource_id: line().optional(),
   from: moment("start").optional(),
   to: moment("end").optional(),

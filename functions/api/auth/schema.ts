@@ -3,7 +3,7 @@ import { line, Reference, Time } from "../http/schema.ts";
 import { Organisation, Project, User } from "../team/schema.ts";
 
 export const SignInReply = z.object({
-  sign_in: z.object({ github: z.boolean().describe("Whether `/auth/github` is set up.") }),
+  sign_in: z.object({ github: z.boolean() }),
 });
 
 /** Of a sign-in link or an invitation. It travels in a body, which access logs do not keep. */
@@ -13,7 +13,7 @@ export const SessionUpdate = z.strictObject({ organisation_id: Reference });
 
 export const Session = z.object({
   user: User,
-  organisation_id: z.string().nullable().describe("The one in use. Null for someone who belongs to none."),
+  organisation_id: z.string().nullable(),
   organisations: z.array(Organisation.extend({ projects: z.array(Project) })),
   expires_at: Time,
 });

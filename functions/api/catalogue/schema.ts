@@ -9,15 +9,11 @@ const Description = z
 
 export const EventTypeInput = z.strictObject({
   description: Description.nullable().optional(),
-  schema: z
-    .record(z.string(), z.unknown())
-    .nullable()
-    .optional()
-    .describe("A JSON Schema of `data`. It is shown, and not enforced."),
-  example: z.unknown().optional().describe("Any JSON. It is the `data` of this type's test events."),
+  schema: z.record(z.string(), z.unknown()).nullable().optional(),
+  example: z.unknown().optional(),
 });
 
-const AsText = z.string().nullable().describe("The same as text, for a parser that would round large numbers.");
+const AsText = z.string().nullable();
 
 export const EventTypeEntry = z.object({
   name: z.string(),
@@ -29,10 +25,9 @@ export const EventTypeEntry = z.object({
 });
 
 export const EventTypeReply = z.object({ event_type: EventTypeEntry });
-export const EventTypeSearch = Name.optional().describe("Part of a type's name or description, in any letter case.");
 
 export const EventTypeQuery = z.strictObject({
-  q: EventTypeSearch,
+  q: Name.optional(),
   limit: pageSize(),
   cursor: EventType.optional(),
 });

@@ -25,13 +25,13 @@ export const keyInput = {
       .string()
       .trim()
       .refine((key) => KEY.test(withoutSuffix(key)), KEY_PROBLEM),
-  ).describe("Names it in a configuration document, and is unique for its kind. A change frees it from its manager."),
+  ),
 };
 
 export const managementOutput = {
   key: z.string().nullable(),
-  manager: z.string().nullable().describe("The file or stack that applied it. Its next apply undoes other changes."),
-  retiring: z.boolean().describe("Its manager has pruned it. It takes no new events, but finishes its deliveries."),
+  manager: z.string().nullable(),
+  retiring: z.boolean(),
 };
 
 /** Only an apply gives a `manager`. */

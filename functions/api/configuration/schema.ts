@@ -14,7 +14,7 @@ export type Kind = (typeof KINDS)[number];
 export const MAX_ENTRIES = 1000;
 
 export const SourceEntry = SourceCreate.omit({ key: true }).extend({
-  catalogue: z.record(EventType, EventTypeInput).nullable().optional().describe("What is said about each event type."),
+  catalogue: z.record(EventType, EventTypeInput).nullable().optional(),
 });
 
 export const DestinationEntry = DestinationCreate.omit({ key: true });
@@ -43,17 +43,15 @@ export type Document = z.output<typeof Document>;
 
 export const ConfigurationReply = z.object({
   configuration: Document,
-  unkeyed: z.array(z.string()).describe("The records that have no key, and so stand in the document under their id."),
+  unkeyed: z.array(z.string()),
 });
 
 export const ConfigurationInput = z.strictObject({
-  configuration: z
-    .record(z.string(), z.unknown())
-    .describe("`sources`, `destinations` and `connections`, each with the settings of its records by their keys."),
-  dry_run: z.boolean().optional().describe("Checks it and lists the changes, and makes none."),
-  prune: z.boolean().optional().describe("Also deletes the manager's records that the document no longer has."),
-  manager: line().optional().describe("Who applies it: `configuration`, unless given."),
-  take_over: z.boolean().optional().describe("Takes the document's records from any other manager."),
+  configuration: z.record(z.string(), z.unknown()),
+  dry_run: z.boolean().optional(),
+  prune: z.boolean().optional(),
+  manager: line().optional(),
+  take_over: z.boolean().optional(),
 });
 
 const Subject = { kind: z.enum(KINDS), key: z.string(), id: z.string() };
@@ -61,13 +59,10 @@ const Subject = { kind: z.enum(KINDS), key: z.string(), id: z.string() };
 export const Change = z.object({
   action: z.enum(["create", "update", "delete"]),
   ...Subject,
-  id: z.string().optional().describe("Absent for a record that a dry run would create."),
+  id: z.string().optional(),
   fields: z.array(z.string()),
-  diff: z
-    .record(z.string(), z.object({ from: z.unknown(), to: z.unknown() }))
-    .optional()
-    .describe("In a dry run: each of `fields`, as a viewer would see it."),
-  note: z.string().optional().describe("What else follows from the change."),
+  diff: z.record(z.string(), z.object({ from: z.unknown(), to: z.unknown() })).optional(),
+  note: z.string().optional(),
 });
 export type Change = z.output<typeof Change>;
 
@@ -76,6 +71,6 @@ export type Kept = z.output<typeof Kept>;
 
 export const ApplyReply = z.object({
   changes: z.array(Change),
-  kept: z.array(Kept).describe("What `prune` cannot delete yet."),
-  complete: z.boolean().describe("If false, the call ran out of time. Repeat it for the rest."),
+  kept: z.array(Kept),
+  complete: z.boolean(),
 });

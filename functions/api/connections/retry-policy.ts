@@ -17,15 +17,15 @@ const BACKOFF_FIELDS = ["strategy", "interval", "max_attempts"] as const;
 
 export const RetryPolicyInput = z.strictObject({
   strategy: clearable(choice(STRATEGIES)),
-  interval: clearable(wholeNumber(1, MAX_SCHEDULE_SECONDS)).describe("Seconds."),
+  interval: clearable(wholeNumber(1, MAX_SCHEDULE_SECONDS)),
   max_attempts: clearable(wholeNumber(1, MAX_ATTEMPTS)),
   schedule: clearable(
     z
       .array(wholeNumber(1, MAX_SCHEDULE_SECONDS))
       .min(1)
       .max(MAX_ATTEMPTS - 1, `must be at most ${MAX_ATTEMPTS - 1} waits, which make ${MAX_ATTEMPTS} attempts`),
-  ).describe("The seconds before each retry, in place of a strategy."),
-  give_up_on: clearable(z.array(wholeNumber(300, 599)).max(300)).describe("Statuses that are never retried."),
+  ),
+  give_up_on: clearable(z.array(wholeNumber(300, 599)).max(300)),
 });
 
 export const ShownRetryPolicy = z.object({

@@ -27,7 +27,7 @@ export const STATUSES = ["active", "paused", "disabled"] as const;
 const TypePattern = line().regex(/^[^\s*]*\*?$/, "must be a type, or the start of one followed by *");
 
 export const ConnectionCreate = z.strictObject({
-  source_id: Reference.describe("Never changes."),
+  source_id: Reference,
   destination_id: Reference,
   name: clearable(Name),
   ...keyInput,
@@ -49,12 +49,7 @@ export const ConnectionCreate = z.strictObject({
 export const ConnectionUpdate = ConnectionCreate.partial();
 
 export const Activation = z.strictObject({
-  in_order: z
-    .boolean()
-    .optional()
-    .describe(
-      "False sends the held backlog in parallel. Without it, a resume is in order and a drain goes on as it is.",
-    ),
+  in_order: z.boolean().optional(),
 });
 
 export const Connection = z.object({
@@ -67,20 +62,20 @@ export const Connection = z.object({
   destination_name: z.string(),
   status: z.enum(STATUSES),
   paused_reason: z.enum(PAUSE_REASONS).nullable(),
-  draining: z.enum(["in_order", "parallel"]).nullable().describe("How held deliveries are going out, if any are."),
+  draining: z.enum(["in_order", "parallel"]).nullable(),
   consecutive_failures: z.number(),
   unhealthy_since: Time.nullable(),
   routing_rule: ShownRule.nullable(),
   retry_policy: ShownRetryPolicy.nullable(),
-  transformation: z.string().nullable().describe("Null for viewers."),
-  transformation_env: TextMap.nullable().describe("Its values are masked."),
+  transformation: z.string().nullable(),
+  transformation_env: TextMap.nullable(),
   has_transformation: z.boolean(),
   ordering: z.object({ key: z.string().optional() }).nullable(),
   event_types: z.array(z.string()).nullable(),
   tenant: z.string().nullable(),
   refetch: z.object({ url: z.string(), headers: TextMap }).nullable(),
   reply_source_id: z.string().nullable(),
-  listener: z.boolean().describe("It feeds `hookrail listen`."),
+  listener: z.boolean(),
   created_at: Time,
   updated_at: Time,
 });
@@ -89,16 +84,16 @@ export const ConnectionReply = z.object({ connection: Connection });
 export const ConnectionList = z.object({ connections: z.array(Connection), next_cursor: NextCursor });
 export const BacklogReply = z.object({
   backlog: z.object({
-    count: z.number().describe("Its unfinished deliveries: held, queued, under way or waiting for a retry."),
-    oldest_at: Time.nullable().describe("When the oldest of their events arrived."),
-    truncated: z.boolean().describe("There are too many to count, so there may be more."),
+    count: z.number(),
+    oldest_at: Time.nullable(),
+    truncated: z.boolean(),
   }),
 });
 
 export const ConnectionQuery = z.strictObject({
-  ...lookUp("con", "Part of its name or tenant, or of the name of either end."),
+  ...lookUp("con"),
   status: choice(STATUSES).optional(),
-  health: choice(["failing"]).optional().describe("Paused by the breaker or as gone, or active and unhealthy."),
+  health: choice(["failing"]).optional(),
   source_id: idOf("src").optional(),
   destination_id: idOf("dst").optional(),
   tenant: Tenant.optional(),

@@ -24,5 +24,4 @@ const EnvValue = z
 export const TransformEnv = z
   .record(EnvName, EnvValue)
   .refine((env) => Buffer.byteLength(JSON.stringify(env)) <= MAX_ENV_BYTES, "must be at most 16 KB")
-  .refine(hasDistinctNames, "has two names that differ only in letter case")
-  .describe("The transform's second argument. Values are masked on read, and sending the mask back keeps one.");
+  .refine(hasDistinctNames, "has two names that differ only in letter case");

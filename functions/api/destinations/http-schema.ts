@@ -2,8 +2,6 @@
 import { z } from "zod";
 import { clearable, line, Time, TOO_LONG, Url } from "../http/schema.ts";
 
-const KEPT = "Masked on read. The mask, or leaving it out, keeps the stored one.";
-
 const Token = z
   .string()
   .trim()
@@ -34,18 +32,18 @@ function awsName(example: string): z.ZodString {
 const Schemes = z.discriminatedUnion(
   "type",
   [
-    z.strictObject({ type: z.literal("bearer"), token: Token.optional().describe(KEPT) }),
+    z.strictObject({ type: z.literal("bearer"), token: Token.optional() }),
     z.strictObject({
       type: z.literal("basic"),
       username: line(2048).refine((name) => !name.includes(":"), "must not contain a colon, which would end the name"),
-      password: Password.optional().describe(`${KEPT} If it is empty, the user name is masked instead.`),
+      password: Password.optional(),
     }),
     z.strictObject({
       type: z.literal("oauth2"),
       token_url: Url,
       client_id: line(2048),
-      client_secret: line(4096).optional().describe(`${KEPT} A new token_url needs it again.`),
-      scope: clearable(Scope).describe("Separated by spaces."),
+      client_secret: line(4096).optional(),
+      scope: clearable(Scope),
       audience: clearable(line(2048)),
     }),
     z.strictObject({ type: z.literal("aws_sigv4"), service: awsName("execute-api"), region: awsName("eu-west-1") }),
@@ -62,15 +60,15 @@ export const AuthInput: z.ZodType<z.output<typeof Schemes>, z.input<typeof Schem
 const Pem = clearable(z.string().max(65_536));
 
 export const TlsInput = z.strictObject({
-  ca: Pem.describe("The authorities to trust, in place of the public ones."),
-  cert: Pem.describe("The client's certificate, with its chain."),
-  key: Pem.describe(`The certificate's private key. ${KEPT}`),
+  ca: Pem,
+  cert: Pem,
+  key: Pem,
 });
 
 export const httpInput = {
-  auth: AuthInput.nullable().optional().describe("Replaced as a whole."),
-  tls: TlsInput.nullable().optional().describe("In PEM. Replaced as a whole."),
-  forward_path: z.boolean().nullable().optional().describe("Appends the event's path and query to the URL."),
+  auth: AuthInput.nullable().optional(),
+  tls: TlsInput.nullable().optional(),
+  forward_path: z.boolean().nullable().optional(),
 };
 
 const [text, optionalText] = [z.string(), z.string().nullable()];
@@ -79,10 +77,10 @@ export const httpOutput = {
   auth: z
     .discriminatedUnion("type", [
       z.object({ type: z.literal("bearer"), token: text }),
-      z.object({ type: z.literal("basic"), username: text.describe("Masked for viewers."), password: text }),
+      z.object({ type: z.literal("basic"), username: text, password: text }),
       z.object({
         type: z.literal("oauth2"),
-        token_url: text.describe("Viewers see only its origin."),
+        token_url: text,
         client_id: text,
         client_secret: text,
         scope: optionalText,
@@ -92,9 +90,7 @@ export const httpOutput = {
     ])
     .nullable(),
   tls: z.object({ ca: optionalText, cert: optionalText, key: optionalText }).nullable(),
-  tls_certificates: z
-    .array(z.object({ field: z.enum(["ca", "cert"]), subject: text, expires_at: Time }))
-    .describe("What tls holds."),
+  tls_certificates: z.array(z.object({ field: z.enum(["ca", "cert"]), subject: text, expires_at: Time })),
   forward_path: z.boolean(),
 };
 

@@ -30,19 +30,17 @@ const SigningSecret = z
 export const DestinationCreate = z.strictObject({
   name: Name,
   ...keyInput,
-  url: clearable(Url).describe("Give this or `arn`. Never changes."),
-  arn: clearable(TargetArn).describe(
-    "An SQS queue, SNS topic, EventBridge bus, Lambda function, Kinesis stream or S3 bucket. Never changes.",
-  ),
-  aws: AwsInput.nullable().optional().describe("A role or keys. Without it, the operator must have granted the `arn`."),
+  url: clearable(Url),
+  arn: clearable(TargetArn),
+  aws: AwsInput.nullable().optional(),
   ...httpInput,
-  headers: OwnHeaders.nullable().optional().describe("Values are masked on read. Sending the mask back keeps one."),
+  headers: OwnHeaders.nullable().optional(),
   timeout_seconds: clearable(wholeNumber(1, 30)),
   rate_limit: clearable(wholeNumber(1, 6000)),
   rate_limit_period: clearable(choice(PERIODS)),
-  max_concurrency: clearable(wholeNumber(1, 100)).describe("The most requests open at once."),
-  format: clearable(choice(FORMATS)).describe("Detected from the URL unless given."),
-  signing_secret: SigningSecret.nullable().optional().describe("Made for you unless given."),
+  max_concurrency: clearable(wholeNumber(1, 100)),
+  format: clearable(choice(FORMATS)),
+  signing_secret: SigningSecret.nullable().optional(),
 });
 
 export const DestinationUpdate = DestinationCreate.partial();
@@ -52,7 +50,7 @@ export const Destination = z.object({
   ...managementOutput,
   name: z.string(),
   type: z.enum(DESTINATION_TYPES),
-  url: z.string().nullable().describe("Viewers see only its origin. Empty for a listener, and null with an `arn`."),
+  url: z.string().nullable(),
   arn: z.string().nullable(),
   aws: Aws.nullable(),
   ...httpOutput,
@@ -61,10 +59,10 @@ export const Destination = z.object({
   rate_limit: z.number().nullable(),
   rate_limit_period: z.enum(PERIODS).nullable(),
   max_concurrency: z.number().nullable(),
-  held_until: Time.nullable().describe("Nothing is sent to it until then, because its `Retry-After` said so."),
+  held_until: Time.nullable(),
   format: z.enum(FORMATS),
-  listener: z.boolean().describe("It belongs to `hookrail listen`."),
-  signing_secret: z.string().optional().describe("Only in the reply to a create."),
+  listener: z.boolean(),
+  signing_secret: z.string().optional(),
   created_at: Time,
   updated_at: Time,
 });
@@ -73,8 +71,8 @@ export const DestinationReply = z.object({ destination: Destination });
 export const DestinationQuery = z.strictObject({ ...lookUp("dst"), ...paging("dst") });
 export const DestinationList = z.object({ destinations: z.array(Destination), next_cursor: NextCursor });
 export const SecretRotation = z.strictObject({
-  signing_secret: SigningSecret.nullable().optional().describe("Made for you unless given."),
-  grace_seconds: wholeNumber(0, 604_800).default(86_400).describe("How long the old secret also signs."),
+  signing_secret: SigningSecret.nullable().optional(),
+  grace_seconds: wholeNumber(0, 604_800).default(86_400),
 });
 
 export const SecretReply = z.object({ signing_secret: z.string() });

@@ -20,8 +20,9 @@ import {
 } from "../http/schema.ts";
 import { RuleFilter } from "../rules/schema.ts";
 
+/** Filters are described here, and not in `reference/`, because `hookrail events --help` shows these texts too. */
 export const RequestFilters = {
-  source_id: idOf("src").optional(),
+  source_id: idOf("src").optional().describe("Only what came to this source."),
   // Spaces can be meant here, but not the line end that comes along with a paste.
   q: z
     .string()
@@ -29,45 +30,51 @@ export const RequestFilters = {
     .overwrite((text) => text.replace(/[\r\n]+$/, ""))
     .regex(/\S/, "must not be blank")
     .optional()
-    .describe("A substring of the path, the query or the decoded body, in any letter case."),
+    .describe("Text in the path, the query or the decoded body, in any letter case. Type it without escapes."),
   from: moment("start").optional(),
   to: moment("end").optional(),
 };
 
 export const EventFilters = z.strictObject({
   ...RequestFilters,
-  event_id: idOf("evt").optional(),
-  batch_id: idOf("evt").optional().describe("The items that this batch was split into."),
-  status: choice(EVENT_STATUSES).optional(),
-  type: line().optional(),
-  tenant: Tenant.optional(),
-  key: line(1000).optional().describe("The exact value of one of a source's `search_keys`."),
+  event_id: idOf("evt").optional().describe("Only the event with this id."),
+  batch_id: idOf("evt").optional().describe("Only the items that the batch with this id was split into."),
+  status: choice(EVENT_STATUSES)
+    .optional()
+    .describe("Only events with this status. A failed delivery can also belong to a pending or a partial event."),
+  type: line()
+    .optional()
+    .describe("Only events of this type, or with an item of it. A trailing `*` stands for the rest."),
+  tenant: Tenant.optional().describe("Only events that were published for this tenant."),
+  key: line(1000).optional().describe("The exact value of one of any source's `search_keys`. Letter case counts."),
   webhook_id: z
     .string()
     .trim()
     .toLowerCase()
     .regex(WEBHOOK_ID, "is not a webhook-id of ours, which is msg_ and 28 more characters")
     .optional()
-    .describe("The `webhook-id` of one of its deliveries, also one from before a replay."),
-  rule: RuleFilter.optional(),
-  on_connection: idOf("con").optional(),
-  delivery_status: choice(DELIVERY_STATUSES).optional().describe("Needs `on_connection`."),
+    .describe("The `webhook-id` that a receiver got, also one from before a replay."),
+  rule: RuleFilter.optional().describe(
+    "A routing rule that the event must match, as JSON text. In a request's body, it may also be an object.",
+  ),
+  on_connection: idOf("con").optional().describe("Only events with a delivery on this connection."),
+  delivery_status: choice(DELIVERY_STATUSES)
+    .optional()
+    .describe("The status that the delivery on that connection must have. It needs `on_connection`."),
   outcome: choice([...OUTCOMES, "any"])
     .optional()
-    .describe("With a delivery that metrics count so, or count at all."),
-  sent_to: idOf("dst").optional().describe("With a delivery that counts in this destination's latency."),
+    .describe("Only events with a delivery that metrics count as `delivered`, `failed` or `pending`, or in `any` way."),
+  sent_to: idOf("dst")
+    .optional()
+    .describe("Only events with a delivery that sent a request to this destination, and so counts in its latency."),
 });
 
 /** The parameters with which a page that stays open asks only for what is new or has changed. */
 export function following(prefix: "evt" | "qrn") {
   return {
-    scan_limit: wholeNumber(1, 1_000_000)
-      .optional()
-      .describe("Ends the page after looking at this many, if time has not."),
-    since: moment("start").optional().describe("Lists only what has arrived or been released since, and `recheck`."),
-    recheck: idList(prefix)
-      .optional()
-      .describe("Up to 100 ids from before `since`, separated by commas. The last page ends with those that match."),
+    scan_limit: wholeNumber(1, 1_000_000).optional(),
+    since: moment("start").optional(),
+    recheck: idList(prefix).optional(),
   };
 }
 
@@ -85,9 +92,7 @@ const DeliveryCursor = z
 export const EventQuery = EventFilters.extend({
   ...paging("evt"),
   ...following("evt"),
-  include: choice(["details"])
-    .optional()
-    .describe("Adds each event's deliveries and body, which saves a call for each."),
+  include: choice(["details"]).optional(),
 });
 export const DeliveryQuery = EventFilters.extend({ ...paging("evt"), cursor: DeliveryCursor.optional() });
 
@@ -97,9 +102,8 @@ export function inBulk(prefix: "evt" | "qrn") {
     ids: z
       .preprocess((ids) => (typeof ids === "string" ? ids.split(",") : ids), z.array(idOf(prefix)).min(1).max(1000))
       .overwrite((ids) => [...new Set(ids)].sort())
-      .optional()
-      .describe("Only these, if they also match the other filters."),
-    dry_run: z.boolean().optional().describe("Counts what the call would do, and changes nothing."),
+      .optional(),
+    dry_run: z.boolean().optional(),
   };
 }
 
@@ -119,39 +123,33 @@ export const Request = {
 };
 
 export const Body = {
-  body: z.string().optional().describe("Present if the body is UTF-8 text that fits in a reply."),
-  body_base64: z
-    .string()
-    .optional()
-    .describe("Present otherwise, unless thousands of deliveries leave no room for it."),
+  body: z.string().optional(),
+  body_base64: z.string().optional(),
 };
 
 export const Delivery = z.object({
   connection_id: z.string(),
-  destination_id: z
-    .string()
-    .nullable()
-    .describe("Where its latest attempt went. While unfinished, where the next goes."),
-  destination_name: z.string().nullable().describe("Null once that destination is deleted."),
+  destination_id: z.string().nullable(),
+  destination_name: z.string().nullable(),
   status: z.enum(DELIVERY_STATUSES),
-  cancel_reason: z.enum(CANCEL_REASONS).nullable().describe("`manual` while delivering: no attempt follows this one."),
+  cancel_reason: z.enum(CANCEL_REASONS).nullable(),
   next_attempt_at: Time.nullable(),
   attempts: z.number(),
-  retryable: z.boolean().describe("It is dead, or waiting after a failed attempt."),
+  retryable: z.boolean(),
   replay: z.boolean(),
   webhook_id: z.string(),
 });
 
 export const Event = z.object({
   ...Request,
-  released_at: Time.nullable().describe("When it came out of quarantine, if it did."),
-  body_erased: z.boolean().describe("It is a batch, and its body went with the erasure of one of its items."),
+  released_at: Time.nullable(),
+  body_erased: z.boolean(),
   type: z.string().nullable(),
   tenant: z.string().nullable(),
   test: z.boolean(),
-  types: z.array(z.string()).describe("Its type, or those of all its items."),
-  batch_size: z.number().nullable().describe("On a batch that was split: how many items it has."),
-  batch_id: z.string().nullable().describe("On an item of such a batch."),
+  types: z.array(z.string()),
+  batch_size: z.number().nullable(),
+  batch_id: z.string().nullable(),
   duplicate: z.boolean(),
   duplicate_of: z.string().nullable(),
   status: z.enum(EVENT_STATUSES),
@@ -166,27 +164,22 @@ export const EventDetails = z.object({
 export const EventDetail = Event.extend(EventDetails.shape);
 
 export const Listed = {
-  body_preview: z
-    .string()
-    .nullable()
-    .describe("The start of a small text body, on one line. Null if there is a `type`."),
+  body_preview: z.string().nullable(),
 };
 
-const AsOf = Time.describe("When the search began. A request can show up to a minute after it arrived.");
+const AsOf = Time;
 
-const SearchedTo = Time.nullable().describe("How far back the search has got. Null if it has reached the end.");
+const SearchedTo = Time.nullable();
 
 export const ListedEvent = Event.extend({
   ...Listed,
-  details: EventDetails.optional().describe(
-    "With `include=details`. Absent if the page had no room for it or the body cannot be read: then read the event by its id.",
-  ),
+  details: EventDetails.optional(),
 });
 export const ListedDelivery = Delivery.extend({ event: ListedEvent });
 
 export const EventList = z.object({
   events: z.array(ListedEvent),
-  unfinished: z.array(z.string()).describe("Events that may yet change, and that match or could come to."),
+  unfinished: z.array(z.string()),
   as_of: AsOf,
   searched_to: SearchedTo,
   next_cursor: NextCursor,

@@ -59,6 +59,7 @@ export interface Route<P extends Permission = Permission, Body = unknown, Query 
   versioned?: true;
   /** What it leaves in the audit log. */
   audit?: Audit<Call<P, NoInfer<Body>, NoInfer<Query>>, NoInfer<Reply>>;
+  /** One line. All else that the API reference says about it is in `reference/topics`. */
   summary: string;
   body?: BodySpec<Body>;
   query?: z.ZodType<Query>;

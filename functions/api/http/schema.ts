@@ -9,11 +9,12 @@ export const ApiError = z.object({
   error: z.object({
     code: z.string(),
     message: z.string(),
-    fields: z.record(z.string(), z.string()).optional().describe("The problem with each field, by its dot path."),
+    fields: z.record(z.string(), z.string()).optional(),
+    logs: z.array(z.string()).optional(),
   }),
 });
 
-export const Time = z.string().describe("ISO 8601, UTC");
+export const Time = z.string().meta({ format: "date-time" });
 
 export const TextMap = z.record(z.string(), z.string());
 
@@ -89,15 +90,15 @@ export function paging(prefix: Parameters<typeof isId>[0]) {
 }
 
 /** The ways to find records of a list by their names or ids. */
-export function lookUp(prefix: Parameters<typeof isId>[0], searched = "Part of its name.") {
+export function lookUp(prefix: Parameters<typeof isId>[0]) {
   return {
-    name: Name.optional().describe("Its whole name, in any letter case."),
-    q: Name.optional().describe(`${searched} In any letter case.`),
-    ids: idList(prefix).optional().describe("Up to 100, separated by commas."),
+    name: Name.optional(),
+    q: Name.optional(),
+    ids: idList(prefix).optional(),
   };
 }
 
-export const NextCursor = z.string().nullable().describe("Only null ends the list. A page may be short.");
+export const NextCursor = z.string().nullable();
 
 /** A date or a time as people write it, read as its first and its last millisecond. */
 export const TimeSpan = z.string().transform((text, context) => {
@@ -109,7 +110,9 @@ export const TimeSpan = z.string().transform((text, context) => {
 
 /** One end of a range of time, so that a date covers its whole day. */
 export function moment(end: "start" | "end"): z.ZodType<number, string> {
-  return TimeSpan.transform((span) => span[end]).describe("A date or a time, inclusive. UTC unless it has an offset.");
+  return TimeSpan.transform((span) => span[end]).describe(
+    `The ${end === "start" ? "earliest" : "latest"} time that counts. A date covers its whole day. It is UTC unless it has an offset.`,
+  );
 }
 
 /** A body path, also as JavaScript, JSONPath and jq spell it: `$.items[0]["id"]` is saved as `items.0.id`. */

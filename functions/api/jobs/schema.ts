@@ -4,24 +4,22 @@ import { choice, NextCursor, paging, Time } from "../http/schema.ts";
 const STATES = ["running", "done", "failed", "cancelled"] as const;
 
 const Counts = {
-  enqueued: z.number().describe("Deliveries queued or cancelled, requests released or discarded, or events erased."),
-  refused: z.number().describe("Of a release: requests that still fail verification, and stay in quarantine."),
-  duplicates: z.number().describe("Of a release: requests that became duplicates. `enqueued` leaves them out."),
+  enqueued: z.number(),
+  refused: z.number(),
+  duplicates: z.number(),
 };
 
-const Skipped = z
-  .array(z.object({ reason: z.string(), count: z.number() }))
-  .describe("What matched and was not sent, commonest first.");
+const Skipped = z.array(z.object({ reason: z.string(), count: z.number() }));
 
 export const Job = z.object({
   id: z.string(),
   type: z.enum(["replay", "retry", "cancel", "release", "discard", "erase", "erase_tenant"]),
-  connection_id: z.string().nullable().describe("The one connection that it sends to, if it is limited to one."),
+  connection_id: z.string().nullable(),
   state: z.enum(STATES),
-  stopping: z.boolean().describe("It is cancelled, and its count and position are not final yet."),
+  stopping: z.boolean(),
   ...Counts,
   skipped: Skipped,
-  reached: Time.nullable().describe("The time of the last event or request that it has been through."),
+  reached: Time.nullable(),
   error: z.string().nullable(),
   created_at: Time,
 });
@@ -31,11 +29,11 @@ export const DryRunReply = z.object({
   dry_run: z.literal(true),
   ...Counts,
   skipped: Skipped,
-  truncated: z.boolean().describe("There was too much to go through in one call, so the counts cover only a part."),
+  truncated: z.boolean(),
 });
 export const BulkReply = z.union([JobReply, DryRunReply]);
 export const JobQuery = z.strictObject({
-  state: choice(STATES).optional().describe("`running` includes a job that is still stopping."),
+  state: choice(STATES).optional(),
   ...paging("job"),
 });
 export const JobList = z.object({ jobs: z.array(Job), next_cursor: NextCursor });

@@ -10,15 +10,10 @@ const Origin = line(2048)
   );
 
 export const PortalSettingsInput = z.strictObject({
-  name: clearable(line(100)).describe("Your application's name, as its customers know it."),
+  name: clearable(line(100)),
   logo_url: clearable(Url.refine(isImageUrl, "must be an https:// address without a password")),
-  colour: clearable(line(100)).describe("Any CSS colour. It is kept as `#rrggbb`."),
-  frame_origins: z
-    .array(Origin)
-    .max(20)
-    .nullable()
-    .optional()
-    .describe("The sites that may show the portal in a frame. By default none may."),
+  colour: clearable(line(100)),
+  frame_origins: z.array(Origin).max(20).nullable().optional(),
 });
 
 export const PortalSettings = z.object({

@@ -3,10 +3,7 @@ import { EventType, Tenant } from "../http/schema.ts";
 
 export const Publication = z.strictObject({
   type: EventType,
-  data: z
-    .unknown()
-    .refine((data) => data !== undefined, "is required")
-    .describe("Any JSON. Sent exactly as given."),
+  data: z.unknown().refine((data) => data !== undefined, "is required"),
   tenant: Tenant.nullable().optional(),
 });
 

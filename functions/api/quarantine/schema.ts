@@ -12,19 +12,19 @@ export const QuarantineList = z.object({
   next_cursor: NextCursor,
 });
 export const ReleaseReply = z.object({
-  event_id: z.string().nullable().describe("Null while it is still in quarantine."),
+  event_id: z.string().nullable(),
 });
 export const QuarantinedReply = z.object({ quarantined_webhook: Quarantined.extend(Body) });
 export const BulkRequests = z.strictObject({ ...RequestFilters, ...inBulk("qrn") });
 
 export const Diagnosis = z.object({
-  problem: z.string().nullable().describe("Why it fails with the source's present settings. Null if it passes."),
+  problem: z.string().nullable(),
   comparisons: z.array(
     z.object({
       header: z.string(),
       method: z.string(),
-      signed: z.array(z.object({ part: z.string(), value: z.string() })).describe("Joined in this order."),
-      received: z.array(z.string()).describe("The signatures in the header. The expected one is never shown."),
+      signed: z.array(z.object({ part: z.string(), value: z.string() })),
+      received: z.array(z.string()),
     }),
   ),
   likely_causes: z.array(z.string()),

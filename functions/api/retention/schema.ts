@@ -4,9 +4,7 @@ import { Time, unquoted } from "../http/schema.ts";
 const DAYS = [7, 30, 90] as const;
 
 // Left to itself, the OpenAPI generator lists only the first value of a literal.
-const Days = z
-  .literal(DAYS)
-  .meta({ enum: [...DAYS], description: "Events, attempts and quarantined requests are deleted after this long." });
+const Days = z.literal(DAYS).meta({ enum: [...DAYS] });
 
 export const Retention = z.object({ days: Days });
 export const RetentionInput = z.strictObject({ days: z.preprocess(unquoted, Days) as unknown as typeof Days });
@@ -15,6 +13,6 @@ export const RetentionReply = z.object({ retention: Retention });
 export const PruningReply = z.object({
   pruning: z.object({
     next_at: Time,
-    also_at_start: z.boolean().describe("True on a local gateway, where a start before `next_at` prunes sooner."),
+    also_at_start: z.boolean(),
   }),
 });

@@ -23,17 +23,12 @@ const EQUALITIES: Operator[] = ["$eq", "$neq", "$in", "$nin"];
 /** `place` leads from the value to the part of it that is wrong. */
 type Refuse = (problem: string, ...place: (string | number)[]) => void;
 
-export const VALUE_DESCRIPTION = `Text that must be the whole value, or an object of operators: ${OPERATORS.join(", ")}.`;
-
 export function criterionValue(part: Part): z.ZodType<Criteria[string], Operand | Operators> {
-  return z
-    .unknown()
-    .describe(VALUE_DESCRIPTION)
-    .transform((given, context): unknown => {
-      const refuse: Refuse = (message, ...path) => context.addIssue({ code: "custom", message, path });
-      if (Array.isArray(given)) return refuse('must not be a list; to take any of several values, use {"$in": […]}');
-      return typeof given === "object" && given ? operatorsOf(part, given, refuse) : plainOf(part, given, refuse);
-    }) as never;
+  return z.unknown().transform((given, context): unknown => {
+    const refuse: Refuse = (message, ...path) => context.addIssue({ code: "custom", message, path });
+    if (Array.isArray(given)) return refuse('must not be a list; to take any of several values, use {"$in": […]}');
+    return typeof given === "object" && given ? operatorsOf(part, given, refuse) : plainOf(part, given, refuse);
+  }) as never;
 }
 
 /** It is compared as text, so a number, a boolean, and in a body null, stand for their own spelling. */

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { METHODS, type Part, parseExactly, type Rule } from "../../core/events/rules/language.ts";
 import { isCredential } from "../../core/message/headers.ts";
 import { bodyPath, clearable, HeaderName, line } from "../http/schema.ts";
-import { criterionValue, VALUE_DESCRIPTION } from "./operands.ts";
+import { criterionValue } from "./operands.ts";
 
 export const MAX_RULE_BYTES = 16 * 1024;
 
@@ -66,7 +66,7 @@ const OWN_CRITERIA = {
 };
 
 /** Stands for a rule inside a rule, which would otherwise make the OpenAPI document endless. */
-const InnerRule = z.looseObject({}).describe("A rule, in the same form.");
+const InnerRule = z.looseObject({});
 
 /** Gives the rule without what is blank, so `{}` if it has no criterion. */
 function ruleAt(depth: number): z.ZodType<Rule, Rule> {
@@ -98,10 +98,7 @@ export const RuleInput: z.ZodType<Rule, Rule> = z.preprocess((given, context) =>
 /** An empty one is refused, because a bulk call would then cover every event. */
 export const RuleFilter: z.ZodType<Rule, string> = z
   .unknown()
-  .meta({
-    type: "string",
-    description: "A routing rule that the event matches, as JSON text. In a body, also an object.",
-  })
+  .meta({ type: "string" })
   .transform((given, context) => {
     try {
       return typeof given === "string" ? parseExactly(given) : given;
@@ -112,7 +109,7 @@ export const RuleFilter: z.ZodType<Rule, string> = z
   })
   .pipe(RuleInput.refine(hasCriteria, "must have a criterion; leave it out to match everything") as never) as never;
 
-const ShownCriteria = z.record(z.string(), z.unknown().describe(VALUE_DESCRIPTION)).optional();
+const ShownCriteria = z.record(z.string(), z.unknown()).optional();
 
 export const ShownRule: z.ZodType<Rule> = z.object({
   path: z.string().optional(),

@@ -17,21 +17,18 @@ export const accountInput = {
     .array(line(400).regex(TOPIC_ARN, "must be a topic's ARN, such as arn:aws:sns:us-east-1:123456789012:orders"))
     .max(100, "can have at most 100 topics")
     .nullable()
-    .optional()
-    .describe("For `aws_sns`: the topics that may send."),
+    .optional(),
   verification_webhook_id: clearable(
     line(50).regex(/^\w+$/, "must be the webhook's ID, such as 9XL90610J3647323C, and not an event's"),
-  ).describe("For `paypal`."),
+  ),
   verification_service_account: clearable(
     line(254)
       .toLowerCase()
       .regex(/^[^\s@]+@[^\s@]+\.gserviceaccount\.com$/, "must be an address that ends in .gserviceaccount.com"),
-  ).describe("For `google_pubsub`: the push subscription's service account."),
-  verification_audience: clearable(line(500)).describe(
-    "For `google_pubsub`: the push subscription's audience. Null means the source's URL.",
   ),
-  verification_client_id: clearable(line(100).regex(/^\w+$/, "must be letters and digits")).describe("For `plaid`."),
-  verification_environment: clearable(choice(ENVIRONMENTS)).describe("For `plaid`."),
+  verification_audience: clearable(line(500)),
+  verification_client_id: clearable(line(100).regex(/^\w+$/, "must be letters and digits")),
+  verification_environment: clearable(choice(ENVIRONMENTS)),
 };
 
 const AccountOutput = z.object({

@@ -17,8 +17,7 @@ export const ReplyInput = z
   .refine(({ status, body }) => !body || (status !== 204 && status !== 205), {
     path: ["body"],
     message: "cannot be sent with the status 204 or 205",
-  })
-  .describe("Replaces the usual reply to an event. By default it is an empty 200 in text/plain.");
+  });
 
 export const Reply = z.object({ status: z.number(), content_type: z.string(), body: z.string() });
 

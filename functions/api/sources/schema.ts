@@ -37,8 +37,7 @@ const Secret = z
   .max(4096)
   .refine((text) => text.trim() !== "", "must not be blank; send null to remove it")
   .nullable()
-  .optional()
-  .describe("Write-only.");
+  .optional();
 
 // It may hold a line break: some providers sign one between the timestamp and the body.
 const Template = z
@@ -60,8 +59,7 @@ const Provider = line(100)
   .refine(
     (text) => presetIdOf(text) !== undefined,
     `is not a known provider. Leave it out and set verification_header, or use one of: ${PRESET_IDS.join(", ")}`,
-  )
-  .describe("An id from `GET /providers`.");
+  );
 
 export const SourceCreate = z.strictObject({
   name: Name,
@@ -73,7 +71,7 @@ export const SourceCreate = z.strictObject({
   verification_header: clearable(HeaderName),
   verification_algorithm: clearable(choice(ALGORITHMS)),
   verification_encoding: clearable(choice(ENCODINGS)),
-  verification_secret_encoding: clearable(choice(SECRET_ENCODINGS)).describe("How a custom HMAC's secret is written."),
+  verification_secret_encoding: clearable(choice(SECRET_ENCODINGS)),
   verification_header_format: clearable(choice(HEADER_FORMATS)),
   // In "HMAC " the space is meant. After punctuation, as in "sha256= ", it is not.
   verification_signature_prefix: clearable(
@@ -94,52 +92,33 @@ export const SourceCreate = z.strictObject({
     .strictObject({ window: clearable(wholeNumber(1, 86_400)), key: clearable(EventKey) })
     .nullable()
     .optional(),
-  body_format: clearable(choice(BODY_FORMATS)).describe(
-    "`auto` lets rules and keys read lists, forms and XML too. It is the default with a provider, and `json` otherwise.",
-  ),
+  body_format: clearable(choice(BODY_FORMATS)),
   reply: ReplyInput.nullable().optional(),
-  type_key: clearable(EventKey).describe(
-    "Without a provider: the header, else the body path, that holds an event's type.",
-  ),
+  type_key: clearable(EventKey),
   split: z
     .strictObject({
       path: clearable(bodyPath().refine((path) => !path.includes("*"), "must name one list, so it cannot hold *")),
     })
     .nullable()
-    .optional()
-    .describe("Makes an event of each item of the body's list, or of the list at `path`."),
-  search_keys: z
-    .array(EventKey)
-    .max(MAX_SEARCH_KEYS, `can have at most ${MAX_SEARCH_KEYS} keys`)
-    .nullable()
-    .optional()
-    .describe("Headers, else body paths, whose values the events filter `key` finds at once."),
+    .optional(),
+  search_keys: z.array(EventKey).max(MAX_SEARCH_KEYS, `can have at most ${MAX_SEARCH_KEYS} keys`).nullable().optional(),
   event_types: z
     .array(EventType)
     .min(1)
     .max(1000)
     .refine((types) => Buffer.byteLength(types.join("")) <= MAX_TYPES_BYTES, "must be at most 64 KB together")
     .nullable()
-    .optional()
-    .describe("Makes it an application's source."),
-  envelope: z
-    .boolean()
-    .nullable()
-    .optional()
-    .describe("On an application's source, false delivers `data` alone, for events published from now on."),
-  svix_headers: z
-    .boolean()
-    .nullable()
-    .optional()
-    .describe("On an application's source, true also signs as `svix-id`, `svix-timestamp` and `svix-signature`."),
+    .optional(),
+  envelope: z.boolean().nullable().optional(),
+  svix_headers: z.boolean().nullable().optional(),
 });
 
-const Unchanged = z.string().nullable().optional().describe("Only as it was read.");
+const Unchanged = z.string().nullable().optional();
 
 export const SourceUpdate = SourceCreate.partial().extend({ token: Unchanged, url: Unchanged });
 
 export const TokenRotation = z.strictObject({
-  grace_seconds: wholeNumber(0, 604_800).default(0).describe("How long the old URL still works."),
+  grace_seconds: wholeNumber(0, 604_800).default(0),
 });
 
 export const Source = z.object({
@@ -147,9 +126,9 @@ export const Source = z.object({
   ...managementOutput,
   name: z.string(),
   provider: z.string().nullable(),
-  token: z.string().nullable().describe("Null for viewers."),
-  url: z.string().nullable().describe("The ingest URL. Null for viewers."),
-  previous_url_expires_at: Time.nullable().describe("Set while the URL from before a rotation still works."),
+  token: z.string().nullable(),
+  url: z.string().nullable(),
+  previous_url_expires_at: Time.nullable(),
   verification_enabled: z.boolean(),
   verification_secret_set: z.boolean(),
   verification_previous_secret_set: z.boolean(),

@@ -19,8 +19,7 @@ const GivenGrants = z
   .max(MAX_GRANTS)
   .refine((all) => new Set(all.map(({ project_id }) => project_id)).size === all.length, "name one project twice")
   .nullable()
-  .optional()
-  .describe("A member's projects. An admin edits every project, and needs none.");
+  .optional();
 
 const Grants = z.array(z.object({ project_id: z.string(), role: z.enum(PROJECT_ROLES) }));
 
@@ -30,7 +29,7 @@ export const Renamed = Named.partial();
 export const Organisation = z.object({
   id: z.string(),
   name: z.string(),
-  role: z.enum(ORGANISATION_ROLES).describe("Yours."),
+  role: z.enum(ORGANISATION_ROLES),
   created_at: Time,
 });
 
@@ -40,7 +39,7 @@ export const OwnershipTransfer = z.strictObject({ member_id: Reference });
 export const Project = z.object({
   id: z.string(),
   name: z.string(),
-  role: z.enum(PROJECT_ROLES).describe("Yours."),
+  role: z.enum(PROJECT_ROLES),
   created_at: Time,
 });
 
@@ -52,7 +51,7 @@ export const User = z.object({
   id: z.string(),
   name: z.string(),
   email: z.string().nullable(),
-  github_login: z.string().nullable().describe("Null until the first owner links a GitHub account."),
+  github_login: z.string().nullable(),
 });
 
 export const Member = User.extend({ role: z.enum(ORGANISATION_ROLES), grants: Grants, joined_at: Time });
@@ -63,13 +62,13 @@ export const MemberQuery = z.strictObject({ name: Name.optional(), ...paging("us
 export const MemberList = z.object({ members: z.array(Member), next_cursor: NextCursor });
 
 const Creator = z.object({
-  id: z.string().describe("A member's id, a key's id, or `operator`."),
+  id: z.string(),
   name: z.string(),
 });
 
 export const InvitationCreate = z.strictObject({
   email: Email,
-  role: GivenRole.optional().describe("Defaults to member."),
+  role: GivenRole.optional(),
   grants: GivenGrants,
 });
 
@@ -79,7 +78,7 @@ export const Invitation = z.object({
   role: z.enum(["admin", "member"]),
   grants: Grants,
   status: z.enum(INVITATION_STATUSES),
-  url: z.string().optional().describe("Only in the reply to a create."),
+  url: z.string().optional(),
   created_by: Creator,
   created_at: Time,
   expires_at: Time,
@@ -92,7 +91,7 @@ export const InvitationList = z.object({ invitations: z.array(Invitation), next_
 export const InvitationLookupReply = z.object({
   invitation: z.object({
     status: z.enum(INVITATION_STATUSES),
-    organisation_name: z.string().nullable().describe("Only while it is pending."),
+    organisation_name: z.string().nullable(),
   }),
 });
 
@@ -101,25 +100,23 @@ const Expiry = TimeSpan.transform(({ start, end }) => (end - start === DAY - 1 ?
 
 export const ApiKeyCreate = z.strictObject({
   name: Name,
-  project_id: Reference.nullable().optional().describe("With `role`, limits the key to this project."),
+  project_id: Reference.nullable().optional(),
   role: choice(["admin", ...PROJECT_ROLES])
     .nullable()
     .optional(),
-  expires_at: Expiry.nullable()
-    .optional()
-    .describe("A time, or the last day on which it works. UTC unless it has an offset."),
+  expires_at: Expiry.nullable().optional(),
 });
 
 export const ApiKey = z.object({
   id: z.string(),
   name: z.string(),
-  key: z.string().optional().describe("Only in the reply to a create."),
+  key: z.string().optional(),
   project_id: z.string().nullable(),
   role: z.enum(["admin", ...PROJECT_ROLES]),
   created_by: Creator,
   created_at: Time,
   expires_at: Time.nullable(),
-  last_used_at: Time.nullable().describe("Up to five minutes behind."),
+  last_used_at: Time.nullable(),
 });
 
 export const ApiKeyReply = z.object({ api_key: ApiKey });

@@ -3,7 +3,7 @@
 import { z } from "zod";
 import { DELIVERY_STATUSES } from "../../core/deliveries/delivery.ts";
 import { Attempt as AnyAttempt, AttemptQuery as AnyAttemptQuery } from "../attempts/schema.ts";
-import { EventTypeEntry, EventTypeSearch } from "../catalogue/schema.ts";
+import { EventTypeEntry } from "../catalogue/schema.ts";
 import { ConnectionCreate, STATUSES } from "../connections/schema.ts";
 import {
   choice,
@@ -39,7 +39,7 @@ export const TenantId = z.object({ id: Label });
 
 export const TenantUpdate = z.strictObject({
   name: clearable(Name),
-  email: clearable(Email).describe("Is told when an endpoint becomes unhealthy, is paused or recovers."),
+  email: clearable(Email),
   metadata: z
     .record(line(100), MetadataValue)
     .refine(
@@ -52,26 +52,23 @@ export const TenantUpdate = z.strictObject({
 
 export const Tenant = z.object({
   id: z.string(),
-  path_id: z.string().describe("What stands for it in a path: its id, or `~` and the base64url of that."),
+  path_id: z.string(),
   name: z.string().nullable(),
   email: z.string().nullable(),
-  metadata: TextMap.optional().describe("Never shown to a portal token."),
-  endpoints: z.number().describe("How many it has."),
-  health: z.enum(["failing", "paused", "healthy", "idle"]).describe("Of its worst endpoint. `idle` if none is active."),
+  metadata: TextMap.optional(),
+  endpoints: z.number(),
+  health: z.enum(["failing", "paused", "healthy", "idle"]),
   created_at: Time,
   updated_at: Time,
 });
 
 export const TenantReply = z.object({
   tenant: Tenant,
-  portal_session: z
-    .object({ read_only: z.boolean(), expires_at: Time })
-    .optional()
-    .describe("The caller's own, if it is a portal token."),
+  portal_session: z.object({ read_only: z.boolean(), expires_at: Time }).optional(),
 });
 
 export const TenantQuery = z.strictObject({
-  q: Name.optional().describe("Part of its id, name or email, in any letter case."),
+  q: Name.optional(),
   health: choice(["failing", "paused"]).optional(),
   limit: pageSize(),
   cursor: z
@@ -82,25 +79,25 @@ export const TenantQuery = z.strictObject({
 export const TenantList = z.object({ tenants: z.array(Tenant), next_cursor: NextCursor });
 
 export const PortalSessionCreate = z.strictObject({
-  expires_in: wholeNumber(1, 604_800).default(3600).describe("Seconds."),
+  expires_in: wholeNumber(1, 604_800).default(3600),
   read_only: z.boolean().default(false),
 });
 
 export const PortalSessionReply = z.object({
   portal_session: z.object({
-    url: z.string().optional().describe("The portal, with the token in its fragment. Not given to a repeated call."),
-    token: z.string().optional().describe("Not given to a repeated call."),
+    url: z.string().optional(),
+    token: z.string().optional(),
     read_only: z.boolean(),
     expires_at: Time,
   }),
 });
 
 export const EndpointCreate = z.strictObject({
-  url: Url.describe("A new one gets a new signing secret, and the backlog follows."),
-  source_id: Reference.optional().describe("Needed if the project has several application sources. Never changes."),
-  event_types: ConnectionCreate.shape.event_types.describe("Null takes every type."),
+  url: Url,
+  source_id: Reference.optional(),
+  event_types: ConnectionCreate.shape.event_types,
   description: clearable(line(500)),
-  headers: OwnHeaders.nullable().optional().describe("Values are masked on read. Sending the mask back keeps one."),
+  headers: OwnHeaders.nullable().optional(),
   status: choice(STATUSES).optional(),
 });
 
@@ -108,26 +105,18 @@ export const EndpointCreate = z.strictObject({
 export const EndpointUpdate = EndpointCreate.partial().extend({ url: Url.nullable().optional() });
 
 export const Endpoint = z.object({
-  id: z.string().describe("That of its connection."),
+  id: z.string(),
   source_id: z.string(),
-  url: z
-    .string()
-    .nullable()
-    .describe("Cut short unless the caller may edit it. Null if it is not the tenant's to see."),
+  url: z.string().nullable(),
   description: z.string().nullable(),
   event_types: z.array(z.string()).nullable(),
-  headers: TextMap.describe("Only those that were set through these routes."),
+  headers: TextMap,
   status: z.enum(STATUSES),
-  stopped_by: z
-    .enum(["tenant", "operator", "failures", "gone"])
-    .nullable()
-    .describe("Why it is paused or disabled. A portal token cannot undo `operator`."),
-  managed_by: z
-    .enum(["tenant", "operator"])
-    .describe("With `operator` it is read-only here, and its secret, headers and replies are not shown."),
+  stopped_by: z.enum(["tenant", "operator", "failures", "gone"]).nullable(),
+  managed_by: z.enum(["tenant", "operator"]),
   consecutive_failures: z.number(),
   unhealthy_since: Time.nullable(),
-  signing_secret: z.string().optional().describe("Only in the reply to a create, or to a change of `url`."),
+  signing_secret: z.string().optional(),
   created_at: Time,
   updated_at: Time,
 });
@@ -145,12 +134,12 @@ const EventFilters = {
 };
 
 export const EndpointTest = z.strictObject({
-  type: EventType.optional().describe("By default, the first that the endpoint takes."),
+  type: EventType.optional(),
 });
 
 export const EndpointReplay = z.strictObject({
   ...EventFilters,
-  delivery_status: choice(DELIVERY_STATUSES).optional().describe("Only events whose delivery here has it, as `dead`."),
+  delivery_status: choice(DELIVERY_STATUSES).optional(),
 });
 
 export const Replay = Job.pick({ id: true, state: true, enqueued: true, reached: true, error: true, created_at: true });
@@ -161,7 +150,7 @@ export const Delivery = z.object({
   status: z.enum(DELIVERY_STATUSES),
   next_attempt_at: Time.nullable(),
   attempts: z.number(),
-  retryable: z.boolean().describe("It is dead, or waiting after a failed attempt, and its endpoint is the tenant's."),
+  retryable: z.boolean(),
   replay: z.boolean(),
   webhook_id: z.string(),
 });
@@ -174,25 +163,25 @@ export const Event = z.object({
   size: z.number(),
   received_at: Time,
   status: z.enum(EVENT_STATUSES),
-  deliveries: z.array(Delivery).describe("To the endpoints that the tenant has now."),
+  deliveries: z.array(Delivery),
 });
 
 export const EventQuery = z.strictObject({
   ...EventFilters,
   endpoint_id: idOf("con").optional(),
-  status: choice(EVENT_STATUSES).optional().describe("With `endpoint_id`, of the delivery to that endpoint alone."),
+  status: choice(EVENT_STATUSES).optional(),
   ...paging("evt"),
 });
 export const EventList = z.object({
   events: z.array(Event),
-  searched_to: Time.nullable().describe("The arrival time that the search has got back to, unless it is complete."),
+  searched_to: Time.nullable(),
   next_cursor: NextCursor,
 });
 export const EventReply = z.object({ event: Event });
 export const EventDetailReply = z.object({
   event: Event.extend({
-    body: z.string().optional().describe("As it was published."),
-    body_base64: z.string().optional().describe("In its place, if it does not fit in a reply as text."),
+    body: z.string().optional(),
+    body_base64: z.string().optional(),
   }),
 });
 
@@ -213,9 +202,9 @@ export const Attempt = z.object({
   endpoint_id: z.string(),
   attempt_number: z.number(),
   status: AnyAttempt.shape.status,
-  request_headers: TextMap.nullable().describe("Null unless the tenant alone set up the request."),
+  request_headers: TextMap.nullable(),
   response_status: z.number().nullable(),
-  response_body: z.string().nullable().describe("Null unless the tenant alone set up the request."),
+  response_body: z.string().nullable(),
   response_truncated: z.boolean(),
   error: z.string().nullable(),
   error_code: z.enum(ERROR_CODES).nullable(),
@@ -228,18 +217,16 @@ export const AttemptQuery = AnyAttemptQuery.pick({ cursor: true }).extend({ endp
 export const AttemptList = z.object({ attempts: z.array(Attempt), next_cursor: NextCursor });
 
 export const EventTypeQuery = z.strictObject({
-  q: EventTypeSearch,
-  name: EventType.optional().describe("A type's exact name."),
-  source_id: idOf("src").optional().describe("Only the types of this source."),
+  q: Name.optional(),
+  name: EventType.optional(),
+  source_id: idOf("src").optional(),
   limit: pageSize(100),
   cursor: wholeNumber(0, 1_000_000).default(0),
 });
 
 export const EventTypeList = z.object({
   event_types: z.array(EventTypeEntry.extend({ source_id: z.string() })),
-  sources: z
-    .array(z.object({ id: z.string(), name: z.string(), event_types: z.array(z.string()) }))
-    .describe("The project's application sources, each with the names of all its types, whatever the filters."),
+  sources: z.array(z.object({ id: z.string(), name: z.string(), event_types: z.array(z.string()) })),
   next_cursor: NextCursor,
 });
 
@@ -253,8 +240,8 @@ export const MetricsReply = z.object({
     bucket: z.enum(["hour", "day"]),
     from: Time,
     to: Time,
-    series: z.array(MetricsPoint).describe("Oldest first, with empty points."),
+    series: z.array(MetricsPoint),
     endpoints: z.array(Totals.omit({ events_received: true }).extend({ endpoint_id: z.string() })),
-    truncated: z.boolean().describe("There was too much to count, so the figures may be too low."),
+    truncated: z.boolean(),
   }),
 });

@@ -20,7 +20,7 @@ import { dispatch, withJobs } from "../work/outbox.ts";
 import { type Outcome, refusalOf } from "./conclude.ts";
 import type { Subject } from "./subject.ts";
 
-const BREAKER = { failures: 10, span: HOUR };
+export const BREAKER = { failures: 10, span: HOUR };
 
 const THE_BREAKER: AuditActor = { type: "system", id: "breaker", name: "Breaker" };
 const THE_RECEIVER: AuditActor = { type: "system", id: "gone", name: "Receiver (410 Gone)" };

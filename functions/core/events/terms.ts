@@ -12,7 +12,7 @@ import type { EventHead } from "./event.ts";
 export const MAX_SEARCH_KEYS = 3;
 
 /** Through a `*`, one key can name many values of an event. Each costs a write before the sender is answered. */
-const MAX_VALUES_PER_KEY = 25;
+export const MAX_VALUES_PER_KEY = 25;
 
 /** 96 bits. Each event carries its terms, so they are kept short. This is part of the stored format. */
 const TERM_LENGTH = 16;

@@ -19,7 +19,7 @@ const TIME_BUDGET = 20 * SECOND;
 const MAX_STALLS = 10;
 
 /** Longer than an outbox can take to be emptied, so that it never starts the job again. */
-const KEPT_FOR = 7 * DAY;
+export const KEPT_FOR = 7 * DAY;
 
 /** Runs steps for `budget` milliseconds, at least one, and leaves the rest to the jobs queue. Gives the stored job. */
 export async function runJob<T extends Task>(

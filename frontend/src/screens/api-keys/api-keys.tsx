@@ -1,3 +1,4 @@
+import { Link } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
 import { useDraft } from "../../api/draft.ts";
 import { useList } from "../../api/reads.ts";
@@ -26,7 +27,11 @@ export function ApiKeys(): ReactNode {
       title="API keys"
       about={
         <>
-          Send one as <code>Authorization: Bearer &lt;key&gt;</code>.
+          Send one as <code>Authorization: Bearer &lt;key&gt;</code>. The{" "}
+          <Link to="/reference" className="link">
+            API reference
+          </Link>{" "}
+          has every call.
         </>
       }
       actions={

@@ -1,35 +1,29 @@
-import type { ReactNode } from "react";
+import { Link, useLocation } from "@tanstack/react-router";
+import { type ReactNode, useEffect, useMemo, useState } from "react";
 import { useApi } from "../../api/context.ts";
 import { useScoped } from "../../api/reads.ts";
 import { ApiExample } from "../../request/api-example.tsx";
-import { Badge, type Tone } from "../../ui/badge.tsx";
 import { buttonStyle } from "../../ui/button.tsx";
-import { Caption } from "../../ui/code.tsx";
-import { Disclosure } from "../../ui/disclosure.tsx";
+import { Input } from "../../ui/fields.tsx";
 import { Page } from "../../ui/page.tsx";
-import { Searchable } from "../../ui/searchable.tsx";
 import { Section } from "../../ui/section.tsx";
 import { Loaded } from "../../ui/states.tsx";
-import {
-  type Content,
-  type Described,
-  fieldsOf,
-  inlinedPaths,
-  type OpenApi,
-  type Operation,
-  typeOf,
-} from "./openapi.ts";
-
-type Call = Operation & { method: string; path: string };
-
-const METHOD_TONES: Record<string, Tone> = { get: "info", post: "good", delete: "bad" };
+import { EntryRow } from "./entry.tsx";
+import type { OpenApi } from "./openapi.ts";
+import { Anchors, Prose } from "./prose.tsx";
+import { search, topicsOf } from "./topics.ts";
 
 export function Reference(): ReactNode {
   const api = useApi();
+  const hash = useLocation({ select: (location) => location.hash });
   return (
     <Page
       title="API reference"
-      about="Everything in this app is a call on this API."
+      about={
+        <>
+          Every path below is under <code>/api/v1</code>.
+        </>
+      }
       isNarrow
       actions={
         <a href="/api/v1/openapi.json" className={buttonStyle()}>
@@ -37,98 +31,67 @@ export function Reference(): ReactNode {
         </a>
       }
     >
-      <div className="panel space-y-3 p-4">
-        <ApiExample route="/events" />
-        <p className="text-muted">
-          A list ends only when <code>next_cursor</code> is null. A refusal is{" "}
-          <code>{'{"error": {"code", "message", "fields"}}'}</code>. Wherever PATCH works, so does PUT.
-        </p>
-      </div>
       <Loaded query={useScoped(["openapi"], (signal) => api.read<OpenApi>("/openapi.json", {}, signal), {})}>
-        {(document) => (
-          <Searchable label="Find a call" items={callsOf(document)} textOf={searchText}>
-            {(calls) =>
-              [...Map.groupBy(calls, ({ tags }) => tags[0] ?? "")].map(([tag, group]) => (
-                <Section key={tag} title={`/${tag}`}>
-                  <div className="panel divide-y overflow-hidden">
-                    {group.map((call) => (
-                      <CallRow key={call.method + call.path} call={call} />
-                    ))}
-                  </div>
-                </Section>
-              ))
-            }
-          </Searchable>
-        )}
+        {(openApi) => <Contents openApi={openApi} target={hash} />}
       </Loaded>
     </Page>
   );
 }
 
-function callsOf(document: OpenApi): Call[] {
-  return Object.entries(inlinedPaths(document)).flatMap(([path, methods]) =>
-    Object.entries(methods)
-      .filter(([method]) => method !== "put" || !methods.patch)
-      .map(([method, operation]) => ({ ...operation, method, path })),
+/** `target` is the anchor in the address. Its entry is opened and scrolled to. */
+function Contents({ openApi, target }: { openApi: OpenApi; target: string }): ReactNode {
+  const topics = useMemo(() => topicsOf(openApi), [openApi]);
+  const anchors = new Map(
+    topics.flatMap(({ entries }) =>
+      entries.map(({ id, kind, name }) => [kind === "RECORD" ? name : `${kind} ${name}`, id]),
+    ),
   );
-}
+  // Following a link ends a search, which could hide what the link leads to.
+  const [typed, setTyped] = useState({ text: "", target });
+  const text = typed.target === target ? typed.text : "";
+  const shown = search(topics, text);
 
-/** A call is looked for as it is sent, and as the docs write it: `POST /sources/:id/test`. */
-function searchText({ method, path, summary }: Call): string {
-  const methods = method === "patch" ? [method, "put"] : [method];
-  const paths = [path, path.replace("/api/v1", "")].flatMap((each) => [each, each.replace("{id}", ":id")]);
-  return [...methods.flatMap((name) => paths.map((each) => `${name} ${each}`)), summary].join(" ");
-}
+  useEffect(() => {
+    document.getElementById(target)?.scrollIntoView();
+  }, [target]);
 
-function CallRow({ call }: { call: Call }): ReactNode {
-  const [status, reply] = Object.entries(call.responses).find(([code]) => code.startsWith("2")) ?? [];
-  const fieldsIn = (part: Content | undefined): Described[] => fieldsOf(part?.content?.["application/json"]?.schema);
-  const parameters = (call.parameters ?? [])
-    .filter((parameter) => parameter.in === "query")
-    .map(({ name, required = false, description, schema }) => ({
-      name,
-      description,
-      isRequired: required,
-      type: typeOf(schema),
-    }));
-  const summary = (
-    <>
-      <span className="flex w-16 shrink-0">
-        <Badge tone={METHOD_TONES[call.method] ?? "warn"}>{call.method.toUpperCase()}</Badge>
-      </span>
-      <code className="wrap-anywhere font-medium">{call.path}</code>
-      <span className="text-muted">{call.summary}</span>
-    </>
-  );
   return (
-    <Disclosure summary={summary}>
-      <p>
-        Permission: <b className="font-medium">{call["x-permission"]}</b>. Answers {status}.
-      </p>
-      <Fields title="Query" rows={parameters} />
-      <Fields title="Body" rows={fieldsIn(call.requestBody)} />
-      <Fields title="Reply" rows={fieldsIn(reply).map((row) => ({ ...row, isRequired: false }))} />
-    </Disclosure>
-  );
-}
-
-function Fields({ title, rows }: { title: string; rows: Described[] }): ReactNode {
-  if (rows.length === 0) return null;
-  return (
-    <Caption title={title}>
-      <dl className="wrap-anywhere divide-y rounded-md border">
-        {rows.map(({ name, type, isRequired, description }) => (
-          <div key={name} className="grid gap-x-4 px-3 py-1.5 md:grid-cols-2">
-            <dt>
-              <code>{name}</code> {isRequired && <Badge tone="warn">required</Badge>}
-            </dt>
-            <dd>
-              <code className="text-muted">{type}</code>
-              {description && <p>{description.replaceAll("`", "")}</p>}
-            </dd>
-          </div>
-        ))}
-      </dl>
-    </Caption>
+    <Anchors value={anchors}>
+      <div className="panel space-y-3 p-4">
+        <Prose text={openApi.info.description} />
+        <ApiExample route="/events" />
+        <nav aria-label="Topics" className="flex flex-wrap gap-x-4 gap-y-1">
+          {topics.map(({ id, title }) => (
+            <Link key={id} to="/reference" hash={id} activeOptions={{ includeHash: true }} className="link">
+              {title}
+            </Link>
+          ))}
+        </nav>
+      </div>
+      <div className="max-w-xs">
+        <Input
+          type="search"
+          label="Find a call"
+          hideLabel
+          placeholder="Find a call, a field or a value"
+          value={text}
+          onChange={(text) => setTyped({ text, target })}
+        />
+      </div>
+      {shown.length === 0 && <p className="text-muted">Nothing matches.</p>}
+      {shown.map(({ id, title, about, entries }) => (
+        <div key={id} id={id} className="scroll-mt-16">
+          <Section title={title}>
+            {about && <Prose text={about} />}
+            <div className="panel divide-y overflow-hidden empty:hidden">
+              {entries.map((entry) => (
+                // The key changes when it becomes the target, so that it starts again, open.
+                <EntryRow key={`${entry.id} ${entry.id === target}`} entry={entry} startsOpen={entry.id === target} />
+              ))}
+            </div>
+          </Section>
+        </div>
+      ))}
+    </Anchors>
   );
 }

@@ -22,7 +22,7 @@ import { writtenValue } from "./stored.ts";
  * The bytes that one rule may read of one event, counting each pass over them. It bounds the time that a huge body can
  * cost, and unlike a deadline it gives the same verdict every time.
  */
-const MAX_READ_BYTES = 50_000_000;
+export const MAX_READ_BYTES = 50_000_000;
 
 /** Each further element of a list counts as this many, since even an empty one takes time. */
 const ELEMENT_BYTES = 20;

@@ -3,7 +3,7 @@
  * `getDestinationSecret`, and `POST /events/bulk_retry` is `bulkRetryEvents`. Generated clients make methods of these
  * names, so one that has been released must not change.
  */
-import type { Route } from "./route.ts";
+import type { Route } from "../http/route.ts";
 
 const VERBS: Record<string, string> = { GET: "get", POST: "create", PATCH: "update", PUT: "put", DELETE: "delete" };
 
@@ -58,7 +58,7 @@ export function operationId(method: string, { path, reply }: Route): string {
   return camelCase(action ? [action, ...before.map(singular)] : ["create", ...before, singular(last)]);
 }
 
-function singular(noun: string): string {
+export function singular(noun: string): string {
   return noun.replace(/ies$/, "y").replace(/(?<!s)s$/, "");
 }
 

@@ -1,0 +1,58 @@
+import { REDACTED } from "../../../core/message/headers.ts";
+import * as Schema from "../../destinations/aws-schema.ts";
+import { type Topic, values } from "../topic.ts";
+
+const POLICY = { Version: "The version of IAM's policy language.", Statement: "The statements, as IAM takes them." };
+
+export const awsTargets: Topic = {
+  title: "AWS targets",
+  about: `A destination with an \`arn\` delivers to an AWS resource. The gateway's own roles are never used for that.
+    Either the operator has granted the resource to the project, or the destination has a role or access keys in
+    \`aws\`. Access is checked on save, and again for each attempt.`,
+  operations: {
+    "GET /aws_access": "With `arn`, it also writes the IAM policy that a role or a user needs for that target.",
+    "GET /destinations/{id}/access": `Asks the AWS service with the destination's own login. For a destination without
+      an \`arn\`, the status is \`unknown\`.`,
+  },
+  schemas: [
+    {
+      of: [Schema.Aws, Schema.AwsInput],
+      fields: {
+        role_arn: `A role to assume, with the project's id as the external id. The operator must have listed it for the
+          project, and the gateway must run on AWS. It cannot be given with keys.`,
+        access_key_id: "The id of an IAM user's access key. A temporary key is refused. It is masked for viewers.",
+        secret_access_key: `The secret of that key. It reads as \`${REDACTED}\`, and sending that back keeps it. A new
+          \`access_key_id\` or \`endpoint\` needs it again.`,
+        endpoint: `The URL of an emulator, which is then the only address contacted. It needs keys, and must be an
+          allowed address. Viewers see only its origin.`,
+      },
+    },
+    { of: [Schema.AwsAccessQuery], fields: { arn: "The target to write `policy` for." } },
+    {
+      of: [Schema.AwsAccessReply],
+      within: "aws_access",
+      fields: {
+        assumes_roles: "False for a gateway that is not on AWS, where only access keys work.",
+        roles: "The roles that the operator lets this project give as `role_arn`.",
+        targets: "The resources that the operator has granted to this project. They need no `aws`.",
+        policy: "The IAM policy that a role or a user needs. Null unless `arn` names a target.",
+        trust_policy: "The trust policy that each of `roles` needs. Null if there are none.",
+      },
+    },
+    { of: [Schema.AwsAccessReply], within: "aws_access.policy", fields: POLICY },
+    { of: [Schema.AwsAccessReply], within: "aws_access.trust_policy", fields: POLICY },
+    {
+      of: [Schema.AccessCheckReply],
+      within: "access",
+      fields: {
+        status: values("How much the check could show.", {
+          allowed: "A dry run of sending passed. Only Lambda and Kinesis have one.",
+          reachable: "The resource exists and the login works. Only a delivery can show the right to send.",
+          unknown: "The login may not describe the resource, but may still be allowed to send to it.",
+          failed: "The resource or the login is wrong.",
+        }),
+        message: "What was found, for a person to read.",
+      },
+    },
+  ],
+};
