@@ -110,8 +110,9 @@ export const TimeSpan = z.string().transform((text, context) => {
 
 /** One end of a range of time, so that a date covers its whole day. */
 export function moment(end: "start" | "end"): z.ZodType<number, string> {
+  const which = end === "start" ? "earliest" : "latest";
   return TimeSpan.transform((span) => span[end]).describe(
-    `The ${end === "start" ? "earliest" : "latest"} time that counts. A date covers its whole day. It is UTC unless it has an offset.`,
+    `The ${which} time that counts. A date covers its whole day. It is UTC unless it has an offset.`,
   );
 }
 

@@ -12,8 +12,7 @@ export const INTRODUCTION = `Hookrail receives webhooks, stores them, and delive
   webhooks in, a destination is where they go, and a connection joins the two. Each stored webhook is an event, which
   gets one delivery for each connection that it matches. A delivery is made of attempts.
 
-  Everything that the app and the \`hookrail\` command do is a call on this API. Outside it, \`/up\` answers 200 once
-  the gateway is ready.`;
+  Everything that the app does is a call on this API. Outside it, \`/up\` answers 200 once the gateway is ready.`;
 
 const ERRORS: Record<RefusalCode, string> = {
   bad_request: "The body is not a JSON object in UTF-8.",
@@ -41,8 +40,8 @@ const errorCodes = Object.entries(ERRORS).map(([code, meaning]) => [
 export const conventions: Topic = {
   title: "Conventions",
   about: `**Credentials.** Send an API key as \`Authorization: Bearer <key>\`. The app uses a session cookie instead,
-    and a tenant's portal a portal token. The API sends no CORS headers, so only pages of the gateway's own origin can
-    call it from a browser.
+    and the tenants' portal uses a portal token. The API sends no CORS headers, so only pages of the gateway's own
+    origin can call it from a browser.
 
     **Projects and roles.** \`X-Hookrail-Project\` chooses the project, by default the oldest that you may see. Each
     call names the least role that may make it, also as \`x-permission\`. In a project, a viewer reads and an editor

@@ -160,7 +160,7 @@ function securityOf(route: Route): object[] {
 
 function pathParameters(path: string): Parameter[] {
   return [...path.matchAll(/(\w+)\/\{(\w+)\}/g)].map(([, list = "", name = ""]) => {
-    const what = `The ${singular(list).replace("_", " ")}'s ${name === "name" ? name : "id"}.`;
+    const what = `The ${singular(list).replace("_", " ").replace("api ", "API ")}'s ${name === "name" ? name : "id"}.`;
     // These are the two that users choose, and that can therefore hold any character.
     const description = list === "tenants" || list === "event_types" ? `${what} ${unwrapped(IN_A_PATH)}` : what;
     return { name, in: "path", required: true, description, schema: { type: "string" } };

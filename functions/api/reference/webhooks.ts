@@ -26,7 +26,12 @@ const DELIVERY = {
     body was changed, the sender's signature is dropped. Otherwise a provider's HMAC that covers a timestamp is made
     again with the present time, so that a retry still passes the provider's library.
 
-    Any 2xx is a success. A 429 or a 503 with \`Retry-After\` holds all of the destination's deliveries until then.`),
+    \`User-Agent\` is \`Hookrail\` unless the sender or the destination gives one. If the source has \`svix_headers\`,
+    the three \`webhook-*\` headers are also sent as \`svix-*\`.
+
+    Any 2xx is a success, whatever its body, even if it comes before the request's body has been read. If a kept-alive
+    connection closes without a status, the request is sent once more within the same attempt. A 429 or a 503 with
+    \`Retry-After\` holds all of the destination's deliveries until then.`),
   parameters: headers({
     "webhook-id":
       "The same on every retry, and new on a replay. Keep the ids that you have handled, and ignore repeats.",

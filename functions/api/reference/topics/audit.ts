@@ -35,8 +35,8 @@ export const audit: Topic = {
           {
             source: "`create`, `update` and `delete`. A rotation is an `update`.",
             destination: "The same, `read_secret` and `lift_hold`.",
-            connection: `\`create\`, \`update\`, \`delete\` and \`read_secret\`. If only its status changes, \`pause\`, \`resume\`
-                or \`disable\`.`,
+            connection: `\`create\`, \`update\`, \`delete\` and \`read_secret\`. A change of its status alone is a
+              \`pause\`, a \`resume\` or a \`disable\`.`,
             event: "`retry`, `cancel`, `erase`, `bulk_retry`, `bulk_replay`, `bulk_cancel` and `bulk_erase`.",
             quarantined_webhook: "`release`, `delete`, `bulk_release` and `bulk_delete`.",
             job: "`stop`.",

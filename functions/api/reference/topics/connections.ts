@@ -72,9 +72,11 @@ export const connections: Topic = {
           manual: "A person or an API call. It stays paused until it is resumed.",
           breaker: `The circuit breaker, after ${BREAKER.failures} failed attempts in a row that span at least
             ${duration(BREAKER.span)}. Every ${duration(PROBE_INTERVAL)} one held delivery is sent as a probe, and a
-            success resumes the connection.`,
+            success resumes the connection. Unless it is ordered, its backlog then drains in parallel: each success
+            allows one more request at once, and each failure halves the number.`,
           gone: `A subscriber to an application's source answered 410. It is never probed, and stays paused until it is
-            resumed. On any other source's connection, a 410 is an ordinary failure.`,
+            resumed. The delivery that got the 410 is held too, unless \`give_up_on\` lists it. On any other source's
+            connection, a 410 is an ordinary failure.`,
         }),
         draining: "Set while held deliveries are going out after a pause: `in_order` for one at a time, or `parallel`.",
         routing_rule:
@@ -111,8 +113,10 @@ export const connections: Topic = {
           that back keeps one only while \`url\` stays the same.`,
         reply_source_id: `A source on which the destination's replies become events of the type \`bot.reply\`, with the
           tenant of the event that was answered. That takes a 2xx in \`text/plain\` or \`text/html\` that is not blank,
-          of up to ${size(MAX_REPLY_BYTES)}. A reply never goes to the destination that wrote it, and a chain ends after
-          ${MAX_DEPTH}. Among AWS targets, only Lambda replies.`,
+          of up to ${size(MAX_REPLY_BYTES)}. It skips that source's verification and dedupe, and is made once for each
+          delivery. On an application's source, list \`bot.reply\` among the \`event_types\` so that connections can
+          name it. A reply never goes to the destination that wrote it, and a chain ends after ${MAX_DEPTH}. Among AWS
+          targets, only Lambda replies.`,
         listener: "True if it feeds `hookrail listen`.",
       },
     },

@@ -27,7 +27,8 @@ const AUTH = {
   token_url: `For \`oauth2\`: where tokens come from. It must be an allowed address, like \`url\`. Viewers see only its
     origin.`,
   client_id: "For `oauth2`: the id by which the token server knows this client.",
-  client_secret: `For \`oauth2\`. ${KEPT} A new \`token_url\` needs it again.`,
+  client_secret: `For \`oauth2\`. It is sent in a Basic header, or in the body if the server refuses that. ${KEPT} A new
+    \`token_url\` needs it again.`,
   scope: "For `oauth2`: the scopes to ask for, separated by spaces.",
   audience: "For `oauth2`: the API that the token is for, if the server wants to be told.",
   service: `For \`aws_sigv4\`. Access keys can sign for any service, and a role for ${codes(SIGNING_SERVICES)}.`,
@@ -85,6 +86,7 @@ export const destinations: Topic = {
           take up to ${size(MAX_STORED_BYTES)} together.`,
         tls_certificates: "The certificates in `tls`.",
         "tls_certificates.field": "Whether it is in `ca` or in `cert`.",
+        "tls_certificates.expires_at": "When it expires. No alert warns of that.",
         "tls_certificates.subject": "Whom the certificate names.",
         forward_path: `True appends whatever followed the source's URL to this one. Path segments that could be read as
           \`..\` are dropped, and so are parameters that could pass for this URL's own. Whoever can send to the source
@@ -99,18 +101,21 @@ export const destinations: Topic = {
           and use no attempt. There is no limit by default.`,
         rate_limit_period: "Whether `rate_limit` is for each `second` (the default) or each `minute` of the clock.",
         max_concurrency: `The most requests open at once, over all of the destination's connections. The rest wait, as
-          for \`rate_limit\`. Without it, a slow receiver can get some hundreds at once.`,
+          for \`rate_limit\`. A request that a crash cut off keeps its place until shortly after its timeout. Without
+          this limit, a slow receiver can get some hundreds at once.`,
         held_until: `Set while nothing is sent to it, because it answered 429 or 503 with \`Retry-After\`. Such a hold
           lasts ${duration(MAX_RETRY_AFTER)} at most, and uses no attempts. \`DELETE /destinations/{id}/hold\` ends
           it.`,
         format: values(
           `What is sent. A chat format posts a short summary of the event, with a link to it in the app, unless the
-            connection has a transform. By default the format is detected from the URL.`,
+            connection has a transform. The summary leaves out headers and credentials, and its text cannot format the
+            message or mention anyone. By default the format is detected from the URL.`,
           {
             raw: "The event as it arrived. Any URL that is not a known chat service's gets this.",
             slack: `JSON with \`text\` and plain-text \`blocks\`, for \`hooks.slack.com/services/…\` or a Discord URL
               that ends in \`/slack\`.`,
-            discord: "JSON with `content`, for `discord.com/api/webhooks/…`.",
+            discord: `JSON with \`content\`, for \`discord.com/api/webhooks/…\`. The URL gets \`wait=true\` unless it
+              has a \`wait\`, or Discord would report success for a message that it did not save.`,
             campfire: "HTML, for `…/rooms/<id>/<bot key>/messages`.",
             basecamp: "HTML in the form field `content`, for `…/integrations/<key>/buckets/<id>/chats/<id>/lines`.",
           },

@@ -83,8 +83,7 @@ export const jobs: Topic = {
     {
       of: [Schema.JobQuery],
       fields: {
-        state: `Only jobs that are \`running\`, \`done\`, \`failed\` or \`cancelled\`. One that is still stopping counts as
-            running.`,
+        state: "Only jobs in this state. One that is still stopping counts as `running`.",
       },
     },
   ],

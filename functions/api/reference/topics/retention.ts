@@ -13,7 +13,8 @@ export const retention: Topic = {
   operations: {
     "GET /retention": "One window applies to all of the organisation's projects.",
     "PATCH /retention": `After you shorten it, the next pruning deletes all that is older. Until then, changing it back
-      loses nothing. Send \`If-Match\`, so that you never shorten a window that someone has just lengthened.`,
+      loses nothing. While a pruning runs, events that are past the window cannot be retried or replayed. Send
+      \`If-Match\`, so that you never shorten a window that someone has just lengthened.`,
     "GET /retention/pruning": "This is how long you have to undo a shorter window.",
   },
   schemas: [

@@ -1,5 +1,8 @@
 import { METHODS, type Operator } from "../../../core/events/rules/language.ts";
 import { MAX_READ_BYTES } from "../../../core/events/rules/matcher.ts";
+import { MAX_FIELDS } from "../../../core/message/formats/limits.ts";
+import { MAX_INFLATED_BYTES } from "../../../core/message/inflate.ts";
+import { MAX_ELEMENTS } from "../../../core/message/select.ts";
 import { SCAN_LIMIT } from "../../previews/rule-preview.ts";
 import { RulePreviewReply, RulePreviewRequest } from "../../previews/rule-schema.ts";
 import { MAX_CHARACTERS, MAX_PATTERN_SIZE } from "../../rules/operands.ts";
@@ -42,7 +45,15 @@ export const rules: Topic = {
     - In XML, \`Envelope.Body.order.@id\` is an attribute. Namespace prefixes are dropped, and \`#text\` is the text
       beside child elements.
     - In forms and XML, a single value also answers to \`*\` and \`0\`, so one path serves whether a name comes once or
-      twice.`,
+      twice.
+
+    A body is first decompressed as \`Content-Encoding\` says: \`gzip\`, \`deflate\`, \`br\` or \`zstd\`. Its charset
+    comes from a BOM, else \`Content-Type\`, else an XML declaration, and is otherwise UTF-8. JSON and XML are
+    recognised by their content, and forms by their \`Content-Type\`. No DTD is read, and numbers keep their digits.
+
+    A body has no fields if it inflates past ${size(MAX_INFLATED_BYTES)}, nests too deeply, or is a form or XML with
+    more than ${count(MAX_FIELDS)} of them. It is still stored and forwarded. One path looks at ${count(MAX_ELEMENTS)}
+    list elements at most.`,
   operations: {
     "POST /sources/{id}/rule_preview": `It runs the real routing code, and saves and sends nothing. It looks for the
       source's events among the project's latest ${count(SCAN_LIMIT)}.`,

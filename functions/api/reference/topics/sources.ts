@@ -76,14 +76,15 @@ export const sources: Topic = {
           that is a JSON array or JSON lines. The batch itself is stored and not delivered. A body with no list there,
           or with more than ${count(MAX_ITEMS)} items, is an ordinary event.
 
-          Rules, \`type_key\` and all keys then read the item: write \`event\`, not \`*.event\`. A dedupe key that is a
-          header names the whole batch. The sender is answered once the first ${PAGE_SIZES.split} items are stored, and
-          the rest follow within seconds.`,
+          Each item has its exact bytes as \`application/json\`, its own type or else the batch's, and none of the
+          sender's signatures. Rules, \`type_key\` and all keys then read the item: write \`event\`, not \`*.event\`. A
+          dedupe key that is a header names the whole batch. The sender is answered once the first ${PAGE_SIZES.split}
+          items are stored, and the rest follow within seconds.`,
         "split.path": "The body path of the list, without `*`. What lies outside that list is delivered to nobody.",
         search_keys: `Headers or body paths whose values are indexed, so that the events filter \`key\` finds them at
           once. Through a \`*\`, the first ${MAX_VALUES_PER_KEY} different values of an event are indexed. A new key
-          applies to stored events too, and a removed one still finds them. A header that is stored as \`${REDACTED}\`
-          is refused.`,
+          applies to stored events too, and a removed one still finds them. The index takes about 1,000 events a second
+          with one value, so do not index a constant. A header that is stored as \`${REDACTED}\` is refused.`,
         event_types: `The types that your application may publish, up to ${size(Schema.MAX_TYPES_BYTES)} together.
           Giving them on create makes this an application's source, which takes nothing at its URL and has no provider,
           secret or dedupe. The list can change later, but a source cannot gain or lose it.`,

@@ -36,7 +36,10 @@ export const tenants: Topic = {
       stay, and so does its id in the audit log.`,
     "POST /tenants/{id}/portal_sessions": `Make one on your server each time the customer opens your webhooks page, and
       show it in a frame or redirect to it. Whoever has the link has the tenant's access until it expires. Add
-      \`&theme=light\` or \`&theme=dark\` to choose the theme.`,
+      \`&theme=light\` or \`&theme=dark\` to choose the theme.
+
+      When the link stops working, the frame posts the message \`{type: "hookrail.portal.ended", reason}\` to your page,
+      where \`reason\` is \`expired\`, \`invalid\` or \`incomplete\`.`,
     "DELETE /tenants/{id}/portal_sessions":
       "Its tokens get 401 from the next call on. Links that you make afterwards work.",
     "GET /portal_settings":
@@ -51,7 +54,8 @@ export const tenants: Topic = {
         path_id: "What stands for it in a path: its id, or `~` and the base64url of that.",
         name: "What the customer is called in the app and in its portal.",
         email: `An address that is told when one of its endpoints becomes unhealthy, is paused by the breaker or a 410,
-          or recovers. That needs mail to be set up.`,
+          or recovers. That needs mail to be set up. The mail gives the endpoint's host and description, and nothing of
+          yours.`,
         metadata: `Your own notes, as text values by name, up to ${size(Schema.MAX_METADATA_BYTES)}. A portal token
           never sees them.`,
         endpoints: "How many endpoints it has.",

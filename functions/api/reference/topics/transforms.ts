@@ -6,13 +6,32 @@ import { duration, size, type Topic } from "../topic.ts";
 
 export const transforms: Topic = {
   title: "Transforms",
-  about: `A connection's \`transformation\` defines \`transform(request, env)\`. \`request\` has \`headers\`, \`body\`
-    (parsed if it is JSON), \`fields\` (also of a form or XML), \`method\`, \`path\`, \`query\` and \`type\`.
+  about: `A connection's \`transformation\` defines \`transform(request, env)\`, which runs for each attempt.
+    \`request\` has \`headers\`, in which look-ups ignore case, and \`body\`, which is decompressed, and parsed if it is
+    JSON. It also has \`fields\` (also of a form or XML), \`method\`, \`path\`, \`query\` and \`type\`, which are
+    read-only.
 
-    It returns \`headers\`, \`body\` or both, and what it leaves out stays as it was. An object as \`body\` is sent as
-    JSON, a string as it is, and \`null\` as nothing. \`{cancel: true}\` cancels the delivery. A run has
-    ${duration(TIME_LIMIT_MS)} of processor time and ${size(MEMORY_LIMIT_BYTES)} of memory, and no network, files,
-    timers or modules. Its body may take ${size(MAX_BODY_BYTES)}.`,
+    It returns \`headers\`, \`body\` or both, or a promise of them, and what it leaves out stays as it was. \`{cancel:
+    true}\` cancels the delivery, and uses no attempt. An object with only other fields fails the attempt.
+
+    - **Body.** If it is left out or is the text that came in, the event's bytes are sent, so binary bodies are safe.
+      JSON that comes back unchanged keeps its original text. Any other object, list, number or boolean is sent as JSON,
+      a string as UTF-8, and \`null\` as nothing. A new body with text that could not be decoded fails the attempt.
+    - **Headers.** They replace the event's, so spread \`request.headers\` to keep those, and leave one out to remove
+      it. The gateway decides \`Host\`, \`Content-Length\`, \`Content-Encoding\`, hop-by-hop headers, \`webhook-*\` and
+      \`X-Hookrail-*\`. A value that holds \`${REDACTED}\` is left out, and one with a line break fails the attempt.
+      With a new body, the sender's signature is dropped unless the code sets it anew.
+    - **Numbers.** An integer beyond 2^53 is a \`BigInt\`, which keeps every digit, also through \`JSON.stringify\` and
+      \`JSON.parse\`. A number that stays under its own name keeps its spelling, as \`10.50\` does.
+    - **Helpers.** \`crypto.hash(algorithm, data, encoding)\` and \`crypto.hmac(algorithm, key, data, encoding)\` take
+      \`md5\`, \`sha1\`, \`sha256\`, \`sha384\` or \`sha512\`, and give \`hex\` (the default), \`base64\` or
+      \`base64url\`. There are also \`crypto.randomUUID\`, \`atob\`, \`btoa\`, \`TextEncoder\`, \`TextDecoder\`,
+      \`URL\`, \`URLSearchParams\` and \`console\`.
+    - **Limits.** A run has ${duration(TIME_LIMIT_MS)} of processor time and ${size(MEMORY_LIMIT_BYTES)} of memory, and
+      its body may take ${size(MAX_BODY_BYTES)}. It has no network, files, timers, modules, \`Buffer\` or \`Intl\`, and
+      nothing survives it.
+    - **Secrets.** Values of \`env\` are masked in attempts, previews, logs and errors, unless they are very short or
+      the code has encoded them. So an editor, who can change the code, can learn them.`,
   operations: {
     "POST /connections/{id}/transformation_preview": `Nothing is saved or delivered, but a stored event's refetch is
       really made. If the transform fails, the reply is 422 \`transformation_failed\`, and its \`error\` holds the
