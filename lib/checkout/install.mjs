@@ -35,31 +35,39 @@ async function ensureInstalled({ dev }) {
 /** For `npx hookrail`. After an install, the command starts again on the Node that came with it. */
 export async function installAndRestartIfNeeded() {
   if (!(await ensureInstalled({ dev: false })) || !existsSync(NODE)) return;
-  process.exit(await runToEnd(NODE, process.argv.slice(1), { stdio: "inherit" }));
+  process.exit(await exitCodeOf(spawn(NODE, process.argv.slice(1), { stdio: "inherit" }), "SIGTERM"));
 }
 
 /** @type {(dev: boolean) => Promise<number>} */
 async function install(dev) {
-  const { broken, missing, withDev } = inspect(dev);
+  const { missing, withDev } = inspect(dev);
   // The install that we waited for may have done the work.
   if (missing.length === 0) return 0;
 
-  // npm takes any folder with a package.json for a whole package.
-  for (const { folder } of broken) await rm(join(ROOT, folder), { recursive: true, force: true });
+  await removeBroken();
   const progress = showProgress(withDev ? "to test and deploy Hookrail" : "to run Hookrail", missing);
   const args = [...NPM_INSTALL.split(" "), withDev ? "--include=dev" : "--omit=dev"];
-  const code = await runToEnd("npm", args, { cwd: ROOT, env: NPM_ENV, stdio: ["ignore", "ignore", "inherit"] });
+  const npm = spawn("npm", args, { cwd: ROOT, env: NPM_ENV, stdio: ["ignore", "ignore", "inherit"] });
+  // After a gentler signal, npm would unpack every package before it stopped.
+  const code = await exitCodeOf(npm, "SIGKILL");
   progress.end(code === 0);
+  if (code !== 0) await removeBroken();
   return code;
 }
 
+/** npm takes any folder with a package.json for a whole package, and would leave it as it is. */
+async function removeBroken() {
+  for (const { folder } of inspect(false).broken) {
+    await rm(join(ROOT, folder), { recursive: true, force: true, maxRetries: 5 });
+  }
+}
+
 /**
- * Gives the program's exit code. A signal to stop is passed on to it, so that it never outlives us.
- * @type {(program: string, args: string[], options: import("node:child_process").SpawnOptions) => Promise<number>}
+ * If we are asked to stop, the child gets `stopSignal`, so that it does not outlive us.
+ * @type {(child: import("node:child_process").ChildProcess, stopSignal: NodeJS.Signals) => Promise<number>}
  */
-async function runToEnd(program, args, options) {
-  const child = spawn(program, args, options);
-  for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => child.kill(signal));
+async function exitCodeOf(child, stopSignal) {
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => child.kill(stopSignal));
   const [code] = await once(child, "exit");
   return code ?? 1;
 }
