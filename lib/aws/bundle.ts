@@ -5,10 +5,10 @@ import { join } from "node:path";
 import { type BuildOptions, build } from "esbuild";
 import { FUNCTIONS } from "../topology.ts";
 import { type BundleName, bundleFolder, PACKAGE_ROOT } from "./assets.ts";
-import { builtins } from "./builtins.ts";
+import { builtins } from "./bundle-plugins/builtins.ts";
 import { dictionaryFiles } from "./bundle-plugins/dictionary-files.ts";
 import { lateImports } from "./bundle-plugins/late-imports.ts";
-import { withoutSamples } from "./bundle-plugins/without-samples.ts";
+import { withoutHelp } from "./bundle-plugins/without-help.ts";
 
 export const BUNDLE_OPTIONS = {
   absWorkingDir: PACKAGE_ROOT,
@@ -60,7 +60,7 @@ export async function writeBundle(entryPoints: { handler: string }, folder: stri
   const options = { ...BUNDLE_OPTIONS, entryPoints, outdir: folder, write: false } as const;
   const { handler, ...others } = entryPoints;
   const { inputs } = (await build({ ...options, metafile: true })).metafile;
-  const trimmed = handler === "functions/api/handler.ts" ? [] : [withoutSamples];
+  const trimmed = handler.startsWith("functions/api/") ? [] : [withoutHelp];
   const { outputFiles } = await build({
     ...options,
     plugins: [dictionaryFiles, builtins, ...trimmed, lateImports(inputs, handler, Object.values(others))],
