@@ -40,7 +40,8 @@ type Marked = Row & { erased: EventItem };
 /** The note of an item of a batch, which its split may not have made yet. */
 const MAY_BE_UNMADE = "item";
 
-const AT_ONCE = { concurrency: 16 };
+/** Each event takes several calls in a row, so many must overlap. */
+const AT_ONCE = { concurrency: 50 };
 
 const LOOK_AGAIN = 2 * SECOND;
 
@@ -62,8 +63,12 @@ async function noteEvents({ project, job, notes, after, deadline }: Step<EraseTa
 
   const noted = new Map<string, unknown>(found.map(({ event }) => [event.id, true]));
   for (const id of found.flatMap(itemsOf)) noted.set(id, MAY_BE_UNMADE);
+  const read = new Map(
+    found.map(({ item, deliveries }): [string, Row] => [item.sk, { id: item.sk, item, deliveries }]),
+  );
+  const rowOf = async (id: string): Promise<Row | undefined> => read.get(id) ?? project.log.stored(id);
   for (let fresh = [...noted.keys()]; fresh.length > 0; ) {
-    const copies = await pMap(fresh, async (id) => copiesOf(project, await project.log.stored(id)), AT_ONCE);
+    const copies = await pMap(fresh, async (id) => copiesOf(project, await rowOf(id)), AT_ONCE);
     fresh = [...new Set(copies.flat())].filter((id) => !noted.has(id));
     for (const id of fresh) noted.set(id, true);
   }
