@@ -42,6 +42,7 @@ export const configuration: Scenario = {
     await timeCall("GET /connections, of a destination", { destination_id: destination.id });
     await timeCall("POST /sources/{id}/test", { id: source.id });
     await timeCall("POST /sources/{id}/token/rotation", { id: source.id });
+    await timeCall("DELETE /destinations/{id}/hold", { id: destination.id });
     await timeCall("GET /destinations/{id}/secret", { id: destination.id });
     await timeCall("POST /destinations/{id}/secret/rotation", { id: destination.id });
     await timeCall("PATCH /connections/{id}, with a transform", { id: connection.id, transformation: TRANSFORM });

@@ -43,7 +43,7 @@ export const team: Scenario = {
     const { organisation } = await timeCall("GET /organisation");
     await timeCall("PATCH /organisation", { name: "Renamed" });
 
-    await timeCall("PATCH /alert_webhook", { url: receiver.url });
+    await timeCall("PUT /alert_webhook", { url: receiver.url });
     await timeCall("GET /alert_webhook");
     await timeCall("POST /alert_webhook/test", {}, { reads: 1, sends: 1 });
     await timeCall("DELETE /alert_webhook");
