@@ -69,7 +69,7 @@ export const alertRoutes = [
       }
       const alert = newAlert(organisation, "test", { message: "This is a test alert from Hookrail." }, callId);
       await new Jobs(organisation).start(alert);
-      return { alert: { id: alert.id, type: "test" as const, occurred_at: isoTime(alert.createdAt) } };
+      return { alert: { id: alert.id, type: "test" as const, occurred_at: isoTime(alert.task.alert.occurredAt) } };
     },
   }),
   route({
