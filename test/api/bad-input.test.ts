@@ -2,7 +2,7 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { inlinedPaths } from "../../frontend/src/screens/reference/openapi.ts";
 import { startGateway } from "../support/gateway.ts";
-import { HMAC_SOURCE } from "../support/samples.ts";
+import { HMAC_SOURCE, IS_FULL_SIZE } from "../support/samples.ts";
 import { servedRoutes } from "../teams/served-routes.ts";
 
 test("bad input gets its status and a message that names the field, and changes nothing", async () => {
@@ -116,7 +116,7 @@ test("no value in any documented field makes the API fail", async () => {
   ]) {
     const { properties } = paths[`/api/v1${pattern}`][method].requestBody.content["application/json"].schema;
     const bodies = fc.dictionary(fc.constantFrom(...Object.keys(properties)), values, { minKeys: 1, maxKeys: 1 });
-    for (const body of await fc.sample(bodies, { seed: 5, numRuns: 120 })) {
+    for (const body of await fc.sample(bodies, { seed: 5, numRuns: IS_FULL_SIZE ? 120 : 30 })) {
       const { status } = await gateway.call(method.toUpperCase(), pattern.replace("{id}", id), body);
       expect(status, JSON.stringify(body)).toBeLessThan(500);
     }

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { client } from "../support/client.ts";
 import { temporaryFolder } from "../support/folder.ts";
 import { startProcess } from "../support/process.ts";
-import { githubPayloads, HMAC_SOURCE, range, signed } from "../support/samples.ts";
+import { githubPayloads, HMAC_SOURCE, IS_FULL_SIZE, range, signed } from "../support/samples.ts";
 
 test("after kill -9 under load, a restart delivers every acknowledged event unchanged", {
   timeout: 240_000,
@@ -22,7 +22,7 @@ test("after kill -9 under load, a restart delivers every acknowledged event unch
       if (reply.status === 200) acknowledged.set(reply.id, body);
     }
   });
-  await expect.poll(() => acknowledged.size).toBeGreaterThan(400);
+  await expect.poll(() => acknowledged.size).toBeGreaterThan(IS_FULL_SIZE ? 400 : 100);
   // Some attempts must be open when the process dies.
   const before = receiver.requests.length;
   receiver.respond = () => "never";

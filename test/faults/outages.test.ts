@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { outages } from "../support/bad-habits.ts";
 import { startGateway } from "../support/gateway.ts";
-import { range, seeds } from "../support/samples.ts";
+import { IS_FULL_SIZE, range } from "../support/samples.ts";
 
-test.each(seeds(1))(
+test.each(IS_FULL_SIZE ? [1, 2] : [1])(
   "throttled and timed-out AWS calls lose nothing and break no order (seed %i)",
   { timeout: 300_000 },
   async (seed) => {

@@ -4,7 +4,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { partitionOf } from "../../functions/core/events/keys.ts";
 import { startGateway } from "../support/gateway.ts";
 import { holding, losingWakeUps } from "../support/interceptors.ts";
-import { inParallel, range, retries } from "../support/samples.ts";
+import { IS_FULL_SIZE, inParallel, range, retries } from "../support/samples.ts";
 
 /** Keeps the deliver workers from starting until the returned function is called. */
 function holdWorkers(gateway) {
@@ -34,7 +34,8 @@ test("purging every queue loses nothing, and 40 seconds are enough", async () =>
   // So there is one sweep after the restart, and it meets empty queues, however long the sending takes.
   gateway.clock.freeze();
   holdWorkers(gateway);
-  await inParallel(200, (n) => gateway.send(wired[n % 2].source, String(n)));
+  const count = IS_FULL_SIZE ? 200 : 30;
+  await inParallel(count, (n) => gateway.send(wired[n % 2].source, String(n)));
   await gateway.purgeQueues();
   await gateway.restart(() => {
     gateway.interceptors.pop();
@@ -42,7 +43,7 @@ test("purging every queue loses nothing, and 40 seconds are enough", async () =>
   });
 
   await gateway.settled();
-  expect(wired.flatMap(({ receiver }) => receiver.texts().map(Number)).sort((a, b) => a - b)).toEqual(range(200));
+  expect(wired.flatMap(({ receiver }) => receiver.texts().map(Number)).sort((a, b) => a - b)).toEqual(range(count));
 });
 
 test("while SQS refuses every message, ingest still answers 200 and the event is delivered afterwards", async () => {

@@ -61,15 +61,15 @@ test("a bulk retry takes the failed deliveries of the filtered events, on active
   expect(receiver.requests).toHaveLength(16);
 });
 
-test("200 events finish within the call, oldest first on an ordered connection", async () => {
-  const gateway = await startGateway();
-  const { ids, connection, receiver } = await backfill(gateway, 200, { ordering: {} });
+test("a whole page of events finishes within the call, oldest first on an ordered connection", async () => {
+  const gateway = await startGateway(PAGED);
+  const { ids, connection, receiver } = await backfill(gateway, PAGE, { ordering: {} });
   // On a slow machine the call would outlast its page's lease, and the jobs function would take the job over.
   gateway.clock.freeze();
   const replay = await gateway.post("/events/bulk_replay", { connection_id: connection.id });
   gateway.clock.thaw();
-  expect(replay).toMatchObject({ enqueued: 200, job: { state: "done" } });
-  await receiver.received(200);
+  expect(replay).toMatchObject({ enqueued: PAGE, job: { state: "done" } });
+  await receiver.received(PAGE);
   expect(receiver.requests.map(({ headers }) => headers["x-hookrail-event-id"])).toEqual(ids.toSorted());
 });
 

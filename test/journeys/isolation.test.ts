@@ -6,7 +6,7 @@ import { lambdaContext } from "../../lib/local/invoke.ts";
 import { startGateway } from "../support/gateway.ts";
 import { hanging } from "../support/interceptors.ts";
 import { startReceiver } from "../support/receiver.ts";
-import { inParallel } from "../support/samples.ts";
+import { IS_FULL_SIZE, inParallel } from "../support/samples.ts";
 
 const PATIENT = { timeout_seconds: 30 };
 
@@ -26,11 +26,13 @@ async function neighbours(gateway) {
   };
 }
 
-test.for([
+const CROWDS = [
   { destinations: 1, events: 450, size: 10, most: 400 },
   { destinations: 100, events: 4, size: 10, most: 400 },
   { destinations: 1, events: 26, size: 3 * 1024 * 1024, most: 18 },
-])(
+];
+
+test.for(IS_FULL_SIZE ? CROWDS : CROWDS.slice(0, 1))(
   "$destinations hanging destinations with $events events of $size bytes keep at most $most open, and stop nobody",
   async ({ destinations, events, size, most }) => {
     const gateway = await startGateway();

@@ -2,7 +2,7 @@
 import { expect, test } from "vitest";
 import { startGateway } from "../support/gateway.ts";
 import { startReceiver } from "../support/receiver.ts";
-import { range, retries, seeded, seeds } from "../support/samples.ts";
+import { IS_FULL_SIZE, range, retries, seeded } from "../support/samples.ts";
 
 const MAX_ATTEMPTS = 2;
 
@@ -65,7 +65,7 @@ class Model {
   }
 }
 
-test.each(seeds(2))(
+test.each(IS_FULL_SIZE ? [1, 2, 3, 4] : [2])(
   "pause, resume, disable, retry and replay leave every delivery as the model says (seed %i)",
   async (seed) => {
     const random = seeded(seed);

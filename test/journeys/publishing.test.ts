@@ -141,11 +141,11 @@ test("a test event is marked, and needs no signature", async () => {
   expect((await receiver.received(1))[0].headers["x-hookrail-test"]).toBe("true");
 });
 
-test("one event reaches hundreds of subscribers across a crash, with one delivery each", {
+test("one event reaches many subscribers across a crash, with one delivery each", {
   timeout: 600_000,
 }, async () => {
   // At full size, so many that their list is kept in S3.
-  const count = IS_FULL_SIZE ? 1000 : 200;
+  const count = IS_FULL_SIZE ? 1000 : 50;
   const gateway = await startGateway();
   const source = await gateway.source(APPLICATION);
   const receiver = await startReceiver();

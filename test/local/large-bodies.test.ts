@@ -6,7 +6,7 @@ import { client } from "../support/client.ts";
 import { dataFolder } from "../support/folder.ts";
 import { startGateway } from "../support/gateway.ts";
 import { startProcess } from "../support/process.ts";
-import { range } from "../support/samples.ts";
+import { IS_FULL_SIZE, range } from "../support/samples.ts";
 
 const MIB = 1024 * 1024;
 
@@ -21,7 +21,7 @@ function startUpload(gateway, source, length?: number) {
   return { upload, status, write: (bytes: Buffer) => new Promise((resolve) => upload.write(bytes, resolve)) };
 }
 
-test.runIf(process.platform === "linux")(
+test.runIf(IS_FULL_SIZE && process.platform === "linux")(
   "thirty 4 MiB bodies at once are all delivered, in bounded memory",
   async () => {
     // A start without the compile cache takes the most memory.

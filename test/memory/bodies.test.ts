@@ -17,21 +17,24 @@ async function read(reader: string, cases: [Shape, "plain" | "gzip"][]) {
   return JSON.parse((await promisify(execFile)(process.execPath, args, { env: {} })).stdout);
 }
 
-test("keys, types, search, masking and summaries read the largest bodies within a function's memory", async () => {
-  const { results, peakMb } = await read("views", [
-    ["numbers", "gzip"],
-    ["objects", "gzip"],
-    ["deep", "plain"],
-    ["keys", "plain"],
-    ["escapes", "plain"],
-    ["long name", "plain"],
-    ["not UTF-8", "plain"],
-    ["fields", "plain"],
-    ["spaces", "gzip"],
-  ]);
-  expect(results).toEqual([...Array(7).fill({ id: ID, isFound: true }), ...Array(2).fill({ isFound: false })]);
-  expect(peakMb).toBeLessThan(Math.min(FUNCTIONS.ingest.memoryMb, FUNCTIONS.jobs.memoryMb) - RESERVE_MB);
-});
+test.runIf(IS_FULL_SIZE)(
+  "keys, types, search, masking and summaries read the largest bodies within a function's memory",
+  async () => {
+    const { results, peakMb } = await read("views", [
+      ["numbers", "gzip"],
+      ["objects", "gzip"],
+      ["deep", "plain"],
+      ["keys", "plain"],
+      ["escapes", "plain"],
+      ["long name", "plain"],
+      ["not UTF-8", "plain"],
+      ["fields", "plain"],
+      ["spaces", "gzip"],
+    ]);
+    expect(results).toEqual([...Array(7).fill({ id: ID, isFound: true }), ...Array(2).fill({ isFound: false })]);
+    expect(peakMb).toBeLessThan(Math.min(FUNCTIONS.ingest.memoryMb, FUNCTIONS.jobs.memoryMb) - RESERVE_MB);
+  },
+);
 
 /** Each with what its key reads as. The first always runs. */
 const FORMATS: [Shape, string][] = [

@@ -7,7 +7,7 @@ import { DAY, HOUR } from "../../functions/core/platform/clock.ts";
 import { API_KEY } from "../support/client.ts";
 import { logPartitionReadBy, writesIdentity, writesTally } from "../support/inspector.ts";
 import { holding } from "../support/interceptors.ts";
-import { inParallel, retries } from "../support/samples.ts";
+import { IS_FULL_SIZE, inParallel, retries } from "../support/samples.ts";
 import { startWithJobsByHand } from "./jobs-by-hand.ts";
 import { metricsOf, startOfTomorrow } from "./recount.ts";
 
@@ -94,31 +94,34 @@ test("a change to an event older than every window leaves its day as it was", as
   expect(await gateway.stored.dayTallies()).toEqual(before);
 });
 
-test("with 20,000 connections every tally fits an item, totals stay exact, and the failing connection is kept", async () => {
-  const { gateway, project, jobs } = await startWithJobsByHand();
-  const id = await gateway.send(await gateway.source());
-  const targets = Array.from({ length: 20_000 }, () => ({
-    connectionId: `con_${randomBytes(16).toString("hex")}`,
-    epoch: 0,
-  }));
-  const deliveries = targets.map((target, n) => ({
-    ...unstarted(project.deliveries.key({ ...target, eventId: id }), id, target),
-    status: n === 19_999 ? "dead" : "succeeded",
-    last: { ok: n !== 19_999 },
-    latency: { [`dst_${randomBytes(8).toString("hex")}`]: { [n % 150]: 1 } },
-  }));
-  // Added to the reply, which is far quicker than writing them.
-  await jobs(async ({ command }, proceed) => {
-    const reply = await proceed();
-    if (command !== "Query" || reply.Items[0]?.sk.S !== id) return reply;
-    return { Items: [...reply.Items, ...deliveries.map((each) => marshall(each, { removeUndefinedValues: true }))] };
-  }).rollup();
+test.runIf(IS_FULL_SIZE)(
+  "with 20,000 connections every tally fits an item, totals stay exact, and the failing connection is kept",
+  async () => {
+    const { gateway, project, jobs } = await startWithJobsByHand();
+    const id = await gateway.send(await gateway.source());
+    const targets = Array.from({ length: 20_000 }, () => ({
+      connectionId: `con_${randomBytes(16).toString("hex")}`,
+      epoch: 0,
+    }));
+    const deliveries = targets.map((target, n) => ({
+      ...unstarted(project.deliveries.key({ ...target, eventId: id }), id, target),
+      status: n === 19_999 ? "dead" : "succeeded",
+      last: { ok: n !== 19_999 },
+      latency: { [`dst_${randomBytes(8).toString("hex")}`]: { [n % 150]: 1 } },
+    }));
+    // Added to the reply, which is far quicker than writing them.
+    await jobs(async ({ command }, proceed) => {
+      const reply = await proceed();
+      if (command !== "Query" || reply.Items[0]?.sk.S !== id) return reply;
+      return { Items: [...reply.Items, ...deliveries.map((each) => marshall(each, { removeUndefinedValues: true }))] };
+    }).rollup();
 
-  for (const { tally } of await gateway.stored.tallies()) expect(tally.length).toBeLessThan(200_000);
-  const metrics = await metricsOf(gateway);
-  expect(metrics).toMatchObject({ events_received: 1, delivered: 19_999, failed: 1, truncated: true });
-  expect(metrics.connections[0]).toMatchObject({ connection_id: deliveries[19_999].connectionId, failed: 1 });
-});
+    for (const { tally } of await gateway.stored.tallies()) expect(tally.length).toBeLessThan(200_000);
+    const metrics = await metricsOf(gateway);
+    expect(metrics).toMatchObject({ events_received: 1, delivered: 19_999, failed: 1, truncated: true });
+    expect(metrics.connections[0]).toMatchObject({ connection_id: deliveries[19_999].connectionId, failed: 1 });
+  },
+);
 
 test("a late retry in a busy slice has only its own partition of the log counted again", async () => {
   const { gateway, jobs, rollUpAll } = await startWithJobsByHand();

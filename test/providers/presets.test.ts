@@ -27,9 +27,10 @@ test.for(chunks(Object.keys(SENDERS), 6).map((names) => names.join(", ")))(
     const presets = await gateway.all("/providers");
     for (const [index, name] of names.split(", ").entries()) {
       try {
-        await keepsToItsPreset(gateway, name, presets);
-        // Releasing and rotating run the same code for every preset.
+        await takesOnlyTheGenuine(gateway, name);
+        // `npm test` verifies every sender, and takes the first of each gateway through the rest.
         if (index > 0 && !IS_FULL_SIZE) continue;
+        await keepsToItsPreset(gateway, name, presets);
         await releasesOnceItHasTheSecret(gateway, name);
         await takesThePreviousSecret(gateway, name);
       } catch (cause) {
@@ -44,7 +45,6 @@ async function keepsToItsPreset(gateway, name, presets) {
   const tolerances = Object.values(SENDERS).flatMap((each) => (each.provider === listed.id && each.tolerance) || []);
   expect(listed.tolerance_seconds).toBe(tolerances[0] ?? null);
 
-  await takesOnlyTheGenuine(gateway, name);
   if (SENDERS[name].tolerance) await minds(gateway, name, SENDERS[name].tolerance);
   if (listed.dedupe_key) await dropsRepeats(gateway, name, listed.dedupe_key);
 }

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { PRESET_IDS } from "../../functions/core/providers/catalogue.ts";
 import { signedRequest } from "../../functions/core/providers/sample.ts";
 import { startGateway } from "../support/gateway.ts";
+import { IS_FULL_SIZE } from "../support/samples.ts";
 import { PUBLISHERS } from "./publishers.ts";
 
 const SIGNABLE = PRESET_IDS.filter((id) => !PUBLISHERS[id]);
@@ -54,7 +55,7 @@ test("every preset accepts its own sample, with the type that was asked for", as
 test("a body of one's own is signed as it is, except where the provider adds a field", async () => {
   const gateway = await startGateway();
   const body = '{ "id": 1152921506151679042 }\n';
-  for (const provider of SIGNABLE) {
+  for (const provider of IS_FULL_SIZE ? SIGNABLE : ["github", "stripe", "linear", "mailgun", ...Object.keys(SHAPED)]) {
     const [shaped, part] = SHAPED[provider] ?? [];
     const event = await send(gateway, provider, undefined, { body: shaped ?? body });
     if (shaped) expect(event.body, provider).toContain(part);

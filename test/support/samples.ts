@@ -29,11 +29,6 @@ export function githubPayloads(): { name: string; body: string }[] {
  */
 export const IS_FULL_SIZE = process.env.FULL_SIZE === "1";
 
-/** Seeds for a test that draws its steps at random: `usual` of them, and twice as many at full size. */
-export function seeds(usual: number) {
-  return range(IS_FULL_SIZE ? 2 * usual : usual).map((index) => index + 1);
-}
-
 export function range(count: number) {
   return Array.from({ length: count }, (_, index) => index);
 }

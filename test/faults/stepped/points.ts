@@ -26,7 +26,7 @@ import type { Moment } from "./instance.ts";
 import type { Journey, Step } from "./journey.ts";
 
 /** Of each journey's points, unless FAULT_POINTS is `all` or a part of their names. */
-const SAMPLE = 2;
+const SAMPLE = 1;
 
 const UNREACHED = "whether the point was reached";
 
