@@ -8,7 +8,7 @@ import type { Headers } from "../core/message/headers.ts";
 import { parseIngestToken, timeOf } from "../core/platform/ids.ts";
 import type { Runtime } from "../core/platform/runtime.ts";
 import { Project } from "../core/project.ts";
-import { isNamedProvider, presetOf } from "../core/providers/catalogue.ts";
+import { LOGIN_PRESETS, presetOf } from "../core/providers/catalogue.ts";
 import { jsonReply } from "../core/providers/replies.ts";
 import type { ProviderReply } from "../core/providers/types.ts";
 import type { Verdict } from "../core/providers/verification.ts";
@@ -90,7 +90,7 @@ async function receive(
   }
 
   // A signature shows that a U+FFFD is the sender's own, and a named provider writes only valid UTF-8.
-  const isTrusted = source.provider ? isNamedProvider(source.provider) : verdict.proof !== undefined;
+  const isTrusted = source.provider ? !LOGIN_PRESETS.includes(source.provider) : verdict.proof !== undefined;
   if (!isTrusted && !runtime.settings.isLocal && mayBeDamaged(event)) {
     await quarantine(project, source, verification, request, { reason: MAY_BE_DAMAGED });
     return refusal(422, "damaged_body", MAY_BE_DAMAGED);

@@ -1,5 +1,6 @@
 import Stripe from "stripe";
 import { expect, test } from "vitest";
+import { signedRequest } from "../../functions/core/providers/sample.ts";
 import { createHandler } from "../../functions/ingest/handler.ts";
 import { lambdaContext } from "../../lib/local/invoke.ts";
 import { startGateway } from "../support/gateway.ts";
@@ -153,8 +154,12 @@ test("a body that API Gateway damaged can never be released, and one that it may
   await gateway.post(`/quarantined_webhooks/${held.id}/release`);
 
   expect(await statusOnAws(await gateway.source(HMAC_SOURCE), signed(event.body))).toBe(200);
-  const named = await gateway.source({ provider: "okta", verification_secret: "a-long-token" });
-  expect(await statusOnAws(named, { authorization: "a-long-token" })).toBe(200);
+  const secret = `whsec_${"A".repeat(32)}`;
+  for (const [provider, status] of Object.entries({ okta: 200, standard_webhooks: 200, svix: 200, token: 422 })) {
+    const preset = await gateway.source({ provider, verification_secret: secret });
+    const sent = signedRequest({ provider, secret, url: preset.url, body: event.body, now: gateway.clock.now() });
+    expect(await statusOnAws(preset, sent.headers), provider).toBe(status);
+  }
   await gateway.send(source, event.body);
 });
 

@@ -10,8 +10,11 @@ export type PresetId = keyof typeof presets;
 const MAKERS: Record<string, () => Preset> = presets;
 const made = new Map<string, Preset>();
 
-/** They name a way of signing, and no one provider. */
-const GENERIC = ["standard_webhooks", "svix", "basic", "token"];
+/** With these, anyone may be the sender, and nothing is signed. */
+export const LOGIN_PRESETS = ["basic", "token"];
+
+/** They name a way of signing or of logging in, and no one provider. */
+const GENERIC = ["standard_webhooks", "svix", ...LOGIN_PRESETS];
 
 /** In the order of a menu. */
 export const PRESET_IDS = [
@@ -40,11 +43,6 @@ export function schemesOf({ provider, hmac }: { provider?: string; hmac: HmacSet
   if (provider === undefined) return [hmacScheme(hmac)];
   const { schemes = [] } = presetOf(provider) ?? {};
   return typeof schemes === "function" ? schemes(hmac) : schemes;
-}
-
-/** Whether the source names a real provider, and not only a way of signing or logging in. */
-export function isNamedProvider(provider: string | undefined): boolean {
-  return provider !== undefined && !GENERIC.includes(provider);
 }
 
 /** Where a source that splits batches finds its list. Undefined if the body is that list. */
