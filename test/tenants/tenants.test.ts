@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { DAY, HOUR } from "../../functions/core/platform/clock.ts";
 import { openSample } from "../format/sample.ts";
+import { startReceiver } from "../support/receiver.ts";
 import { range } from "../support/samples.ts";
 import { outcome, startApplication } from "./support.ts";
 
@@ -102,12 +103,21 @@ test("the tenants, endpoints and events that release 0.1.0 stored are found", as
 });
 
 test("a quiet tenant's metrics and a busy one's count only its own events", async () => {
-  const { gateway, subscriber, publish } = await startApplication({ pageSizes: { tenantRecount: 3 } });
+  const { gateway, source, subscriber, publish } = await startApplication({ pageSizes: { tenantRecount: 3 } });
   const respond = ({ text }) => (text.includes("bad") ? 500 : 200);
   const [quiet, busy] = [await subscriber("quiet", { respond }), await subscriber("busy", { respond })];
+  // A bot's replies have the tenant's id too, but are not the tenant's events.
+  const bot = await startReceiver((_request, reply) => void reply.setHeader("content-type", "text/plain").end("Hi"));
+  const [replies, toBot] = [await gateway.source(), await gateway.destination(bot.url)];
+  const answering = await gateway.connect(source, toBot, { tenant: "busy", reply_source_id: replies.id });
   const sent = [["quiet", "bad"], ["quiet", "good"], ["busy", "bad"], ...range(4).map(() => ["busy", "good"])];
   for (const [tenant, data] of sent) await gateway.delivery(await publish(tenant, data), { attempts: 1 });
   await publish(undefined);
+  for (const { id } of await gateway.all(`/events?tenant=busy&source_id=${source.id}`)) {
+    await gateway.delivery(id, { status: "succeeded" }, answering);
+  }
+  expect(await gateway.all(`/events?tenant=busy&source_id=${replies.id}`)).toHaveLength(5);
+  await gateway.delete(`/connections/${answering.id}`);
   await gateway.sweep();
 
   for (const [own, delivered] of [

@@ -29,6 +29,11 @@ export function tenantTerm(scope: Scope, tenant: string): string {
   return digest(scope, "tenant", tenant);
 }
 
+/** Of the bots' replies among a tenant's events. The tenant never sees them, so its metrics must not count them. */
+export function replyTerm(scope: Scope, tenant: string): string {
+  return digest(scope, "reply", tenant);
+}
+
 /** It does not depend on the source or the key, so one look-up follows an order's number through all of them. */
 export function keyTerm(scope: Scope, value: string): string {
   return digest(scope, "key", nfc(value.trim()));
@@ -37,9 +42,11 @@ export function keyTerm(scope: Scope, value: string): string {
 export function termsOf(scope: Scope, head: EventHead, view: BodyView, source: Pick<Source, "searchKeys">): string[] {
   const values = (source.searchKeys ?? []).flatMap((key) => keyValues(key, head.headers, view, MAX_VALUES_PER_KEY));
   const terms = new Set(values.map((value) => keyTerm(scope, value)));
-  return head.tenant === undefined ? [...terms] : [tenantTerm(scope, head.tenant), ...terms];
+  if (head.tenant === undefined) return [...terms];
+  if (head.reply) terms.add(replyTerm(scope, head.tenant));
+  return [tenantTerm(scope, head.tenant), ...terms];
 }
 
-function digest({ id, runtime }: Scope, kind: "tenant" | "key" | "copy", value: string): string {
+function digest({ id, runtime }: Scope, kind: "tenant" | "reply" | "key" | "copy", value: string): string {
   return runtime.vault.digest(`${id} ${kind} ${value}`).slice(0, TERM_LENGTH);
 }

@@ -2,7 +2,7 @@
  * A tenant's metrics. Nothing is stored for them, so they cost only when they are read. A quiet tenant's are counted
  * from its own events. A busy tenant's are taken from the project's tallies, which keep the rows of busy connections.
  */
-import { tenantTerm } from "../events/terms.ts";
+import { replyTerm, tenantTerm } from "../events/terms.ts";
 import { Tallies } from "../metrics/store.ts";
 import { addTally, countEvent, emptyTally, type Tally, type WINDOWS } from "../metrics/tally.ts";
 import { windowStart } from "../platform/clock.ts";
@@ -30,9 +30,14 @@ export async function* tenantTallies(
     return tallies.get(start) ?? (tallies.set(start, emptyTally()).get(start) as Tally);
   }
 
-  const [events, arrivals] = await Promise.all([TenantEvents.of(access), arrivalsSince(access, from)]);
+  const [events, ids, replyIds] = await Promise.all([
+    TenantEvents.of(access),
+    idsSince(access, tenantTerm, from),
+    idsSince(access, replyTerm, from),
+  ]);
+  const arrivals = [...ids.difference(replyIds)].map(timeOf);
   const limit = project.runtime.pageSizes.tenantRecount;
-  let isShort = arrivals.length >= MOST_COUNTED;
+  let isShort = ids.size >= MOST_COUNTED;
   if (arrivals.length <= limit) {
     const { items, next } = await events.page({ from }, { limit });
     for (const shown of items) countEvent(tallyAt(shown.event.receivedAt), shown);
@@ -55,13 +60,14 @@ export async function* tenantTallies(
   for (const [start, tally] of tallies) yield { start, tally };
 }
 
-/** Newest first. */
-async function arrivalsSince(
+/** The events that have this term of the tenant's, or the newest `MOST_COUNTED` of them. */
+async function idsSince(
   { scope, tenant }: { scope: TenantScope; tenant: Tenant },
+  termOf: typeof tenantTerm,
   time: number,
-): Promise<number[]> {
+): Promise<Set<string>> {
   const { project } = scope;
   const range = { from: idFloor("evt", ownFilter(tenant, { from: time }).from), descending: true };
-  const ids = everyItem((after) => project.index.page(tenantTerm(project, tenant.id), { ...range, after }));
-  return (await firstItems(ids, MOST_COUNTED)).map(timeOf);
+  const ids = everyItem((after) => project.index.page(termOf(project, tenant.id), { ...range, after }));
+  return new Set(await firstItems(ids, MOST_COUNTED));
 }
