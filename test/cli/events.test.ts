@@ -96,8 +96,8 @@ test("export and get --body give the exact bytes", async () => {
   expect(single).toEqual({ code: 0, stdout: bodies[0], stderr: "" });
 });
 
-test("export reads an event by its id only if its page had no room for it, and a missing body fails no page", async () => {
-  const gateway = await startGateway();
+test("export reads an event by its id only if its page had no room for it, and an unreadable body fails no page", async () => {
+  const gateway = await startGateway({ expectFaults: true });
   const { source } = await gateway.wire();
   // Each of these characters takes seven in a reply, so the stored sizes fit a page and the bodies do not.
   const bodies = ["small", "\u0001".repeat(500_000), "\u0002".repeat(500_000), randomBytes(9000)];
@@ -111,9 +111,12 @@ test("export reads an event by its id only if its page had no room for it, and a
   expect(gateway.logs.filter(({ route }) => route === "/api/v1/events/:id")).toHaveLength(1);
 
   const { bucket } = gateway.host.runtime;
-  await bucket.removeAll((await bucket.list("")).items);
-  const page = await gateway.get("/events?include=details");
-  expect(page.events.map((event) => "details" in event)).toEqual([false, true, false, true]);
+  const objects = (await bucket.list("")).items;
+  const detailed = async () => (await gateway.get("/events?include=details")).events.map((each) => "details" in each);
+  for (const name of objects) await bucket.store(name, randomBytes(9000));
+  expect((await detailed()).map(Number).join("")).toMatch(/^0(01|10)1$/);
+  await bucket.removeAll(objects);
+  expect((await detailed()).map(Number).join("")).toMatch(/^0(01|10)1$/);
 });
 
 test("retry and replay need a filter or --all, and follow their job to its end", async () => {

@@ -3,6 +3,7 @@ import pMap from "p-map";
 import type { z } from "zod";
 import type { ShownEvent } from "../../core/history/shown.ts";
 import { ifMissing } from "../../core/platform/bucket.ts";
+import { reportFault } from "../../core/platform/runtime.ts";
 import type { Project } from "../../core/project.ts";
 import type { ProjectRole } from "../auth/access.ts";
 import { MAX_REPLY_SIZE, replySize } from "../http/paging.ts";
@@ -14,6 +15,9 @@ type Listed = z.output<typeof Schema.ListedEvent>;
 
 /** About what one delivery takes in a reply. */
 const DELIVERY_BYTES = 400;
+
+/** A small body that is compressed can inflate to 16 MiB when it is masked for a viewer. */
+const AT_ONCE = { concurrency: 20 };
 
 /** `beside` is the rest of the event, which must fit in the same reply. */
 export async function presentDetails(
@@ -37,7 +41,7 @@ export async function presentDetails(
 
 /**
  * Adds `details` to as many of a page's events as the reply has room for. `listed` and `shown` are the same events. One
- * whose body is missing from storage gets none either, so that it does not fail the whole page.
+ * whose body cannot be read gets none either, so that it does not fail the whole page.
  */
 export async function withDetails(
   role: ProjectRole,
@@ -48,16 +52,16 @@ export async function withDetails(
   const room = MAX_REPLY_SIZE - replySize(listed);
   // Judged first by stored sizes, so that no body is fetched in vain, and then exactly, because escapes add to it.
   const [mayFit, fits] = [budgetOf(room), budgetOf(room)];
-  const all = await pMap(shown, (each) =>
-    mayFit(each.item.size + DELIVERY_BYTES * each.deliveries.length)
-      ? presentDetails(role, project, each, {}).catch(ifMissing(undefined))
-      : undefined,
-  );
-  return listed.map((event, index) => {
-    const details = all[index];
+  async function detailsIfRoom(each: ShownEvent): Promise<Details | undefined> {
+    if (!mayFit(each.item.size + DELIVERY_BYTES * each.deliveries.length)) return undefined;
+    const details = await presentDetails(role, project, each, {})
+      .catch(ifMissing(undefined))
+      .catch((error: unknown) => void reportFault(project.runtime, error));
     const isWhole = (details?.body ?? details?.body_base64) !== undefined;
-    return isWhole && fits(replySize({ details })) ? { ...event, details } : event;
-  });
+    return isWhole && fits(replySize({ details })) ? details : undefined;
+  }
+  const all = await pMap(shown, detailsIfRoom, AT_ONCE);
+  return listed.map((event, index) => ({ ...event, details: all[index] }));
 }
 
 /** Gives a function that takes some bytes from the budget, or says that they are not there. */
