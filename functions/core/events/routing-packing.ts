@@ -2,6 +2,7 @@
  * Compresses an event's routing. Most events of a source have the same one, and zlib takes longer to set up than to
  * run, so the results for short ones are kept. Every list and every recount unpacks one for each event.
  */
+import { BoundedMap } from "../platform/bounded-map.ts";
 import { bare } from "../platform/ids.ts";
 import { packJson, unpackJson } from "../platform/packing.ts";
 import type { Routing } from "./event.ts";
@@ -9,8 +10,8 @@ import type { Routing } from "./event.ts";
 const MAX_KEPT = 200;
 const MAX_KEY_LENGTH = 500;
 
-const packed = new Map<string, Buffer>();
-const unpacked = new Map<string, Routing>();
+const packed = new BoundedMap<string, Buffer>(MAX_KEPT);
+const unpacked = new BoundedMap<string, Routing>(MAX_KEPT);
 
 export function packRouting(sourceId: string, routing: Routing): Buffer {
   return kept(packed, sourceId + JSON.stringify(routing), () => packJson(routing, contextOf(sourceId)));
@@ -26,7 +27,6 @@ function kept<T>(results: Map<string, T>, key: string, make: () => T): T {
   const known = results.get(key);
   if (known) return known;
   const result = make();
-  if (results.size >= MAX_KEPT) results.clear();
   if (key.length <= MAX_KEY_LENGTH) results.set(key, result);
   return result;
 }
