@@ -161,9 +161,18 @@ test("a rollback gives back what was adopted, and a target with a backlog keeps 
 
   // A rollback cannot be refused, so what may still deliver to the target is held until the grant is back.
   const [orders] = await api.all("/destinations");
-  await api.connect(live, orders);
+  const byHand = await api.connect(live, orders);
+  const pauses = async () => (await api.all("/connections")).map((each) => each.paused_reason);
   expect(await ungranted.updateFrom(one)).toMatchObject(SUCCESS);
-  expect((await api.all("/connections")).map((each) => each.paused_reason).sort()).toEqual(["breaker", "manual"]);
+  expect(await pauses()).toEqual(["manual", "breaker"]);
+
+  // Nor can a Delete, during which the grant is still listed.
+  const again = await cloud.load(first);
+  expect(await again.updateFrom(ungranted)).toMatchObject(SUCCESS);
+  await api.setStatus(byHand, "active");
+  cloud.status = "DELETE_IN_PROGRESS";
+  expect(await again.delete()).toMatchObject(SUCCESS);
+  expect(await pauses()).toEqual(["manual", "breaker"]);
   expect(cloud.denied).toEqual([]);
 }, 180_000);
 

@@ -7,6 +7,8 @@ import { SNSClient } from "@aws-sdk/client-sns";
 import { SQSClient } from "@aws-sdk/client-sqs";
 import { AssumeRoleCommand, STSClient } from "@aws-sdk/client-sts";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { holdBacklogs } from "../../functions/api/stack/lost-grants.ts";
+import { Project } from "../../functions/core/project.ts";
 import { Api } from "../../lib/cli/api.ts";
 import { awsTargets } from "../../lib/cli/checks/targets.ts";
 import { API_KEY } from "../support/client.ts";
@@ -283,6 +285,32 @@ test("a new grant works at once, also for a folder whose name STS would refuse",
   // The pattern of `Policy` in STS's model.
   expect(sessions[0].Policy).toMatch(/^[\t\n\r -\xff]+$/);
   expect(permits(JSON.parse(sessions[0].Policy).Statement, callsOf(bucket.fields.arn)[0])).toBe(true);
+});
+
+test("a backlog that is held for a lost grant outlasts its retries, and goes on by itself once the grant is back", async () => {
+  const queue = await (await startFauxqs()).sqs("orders");
+  const { gateway, allow } = await onAws([queue]);
+  const granted = { targets: [{ arn: QUEUE }] };
+  queue.fields.aws = undefined;
+  allow(granted);
+  const source = await wireTargets(gateway, [queue], { connection: retries(1) });
+
+  // As the stack's custom resource does in a rollback, but on a clock that can be moved.
+  allow({});
+  const project = new Project(gateway.host.runtime, (await gateway.all("/projects"))[0].id);
+  await holdBacklogs(project, "stack:app", [await project.destinations.get(queue.destination.id)], { isDelete: false });
+  const ids = [await gateway.send(source, "a"), await gateway.send(source, "b")];
+  for (const id of ids) await gateway.delivery(id, { status: "held" });
+
+  const probePlanned = () => expect.poll(() => gateway.stored.lanesAsleepPast(gateway.clock.now())).not.toEqual([]);
+  await probePlanned();
+  allow({}, 311_000);
+  await gateway.delivery(ids[0], { status: "held", attempts: 1 });
+  await probePlanned();
+  allow(granted, 311_000);
+  for (const id of ids) await gateway.delivery(id, { status: "succeeded" });
+  expect((await queue.consume()).map(({ body }) => String(body)).sort()).toEqual(["a", "b"]);
+  expect(await gateway.all("/connections")).toMatchObject([{ status: "active" }]);
 });
 
 test("an event counts as delivered only if its bus is found after the put, and a burst shares its checks", async () => {
