@@ -5,7 +5,7 @@ import module from "node:module";
 import { fileURLToPath } from "node:url";
 
 // Most of a start is stripping types and compiling, so Node keeps the result. The folder is ours, not the shared /tmp,
-// and Node goes without it if it cannot be written. An old Node, which has no such cache, is refused further on.
+// and Node goes without it if it cannot be written. An old Node has no such cache.
 module.enableCompileCache?.(fileURLToPath(new URL("../dist/compile-cache", import.meta.url)));
 
 const source = new URL("./hookrail.ts", import.meta.url);

@@ -147,3 +147,24 @@ test("a bot's reply is stored encrypted, in the table and in the bucket", async 
     expect(texts).toContain((await gateway.event(id)).body);
   }
 });
+
+test("a sender's key in a header of its own reaches the receiver and editors, and no viewer", async () => {
+  const { gateway, viewer, source, connect } = await setUp();
+  const repeat = ({ headers }, response) => void response.end(`${headers["x-api-key"]} ${headers["x-auth-token"]}`);
+  await connect(source, {}, repeat, { headers: { "X-Auth-Token": "Bearer destination-token" } });
+  const id = await gateway.send(source, "{}", { headers: { ...signed("{}"), "X-Api-Key": KEY } });
+  const refused = await gateway.ingest(source, "{}", { headers: { "X-Api-Key": KEY } });
+  expect(refused.status).toBe(401);
+  await gateway.settled();
+
+  // The destination's own header is write-only, also for editors.
+  expect(await gateway.attempts(id)).toMatchObject([{ response_body: `${KEY} [redacted]` }]);
+  const [held] = await gateway.all("/quarantined_webhooks");
+  const rule = encodeURIComponent(JSON.stringify({ headers: { "X-Api-Key": { $startsWith: KEY[0] } } }));
+  const paths = ["/events", "/deliveries", `/events/${id}`, `/events/${id}/attempts`, `/events?rule=${rule}`];
+  for (const path of [...paths, "/quarantined_webhooks", `/quarantined_webhooks/${held.id}`]) {
+    expect(JSON.stringify(await gateway.get(path)), path).toContain(KEY);
+    expect(JSON.stringify(await viewer.get(path)), path).not.toContain(KEY);
+  }
+  expect(await viewer.all(`/events?rule=${rule}`)).toEqual([]);
+});

@@ -2,9 +2,9 @@
 import type { z } from "zod";
 import type { ListedAttempt } from "../../core/deliveries/attempt-store.ts";
 import { statusProblem } from "../../core/http/exchange.ts";
-import { REDACTED, redact } from "../../core/message/headers.ts";
+import { headersForViewers, likelyCredentials, REDACTED, redact } from "../../core/message/headers.ts";
 import { omitted } from "../../core/message/message.ts";
-import { maskSecrets } from "../../core/message/token-mask.ts";
+import { maskSecrets, secretParts } from "../../core/message/token-mask.ts";
 import { isoTime } from "../../core/platform/clock.ts";
 import type { ProjectRole } from "../auth/access.ts";
 import { presentBody } from "../events/presenter.ts";
@@ -43,15 +43,17 @@ export function presentAttempt(
 function forViewers(whole: ListedAttempt, inEvent: string[]): ListedAttempt {
   const attempt = whole.mayHoldRefetched ? withoutRefetched(whole) : whole;
   const { requestHeaders, transformedHeaders, sentBody, responseBody, failure } = attempt;
-  const scrubbed = (text: string): string => maskSecrets([...inEvent, ...(attempt.secrets ?? [])], text);
+  // A transform can copy the sender's credentials into the body, and a receiver can repeat them.
+  const secrets = [...(attempt.secrets ?? []), ...secretParts(likelyCredentials(requestHeaders))];
+  const scrubbed = (text: string): string => maskSecrets([...inEvent, ...secrets], text);
   // What a transform throws can quote its code, or a secret in it.
   const isPrivate = failure?.code === "transformation_failed";
   return {
     ...attempt,
-    requestHeaders: redact(requestHeaders, transformedNames(attempt)),
+    requestHeaders: redact(headersForViewers(requestHeaders), transformedNames(attempt)),
     transformedHeaders: transformedHeaders && masked(transformedHeaders),
     // A transform or a chat format can cut or encode a secret, so that no mask would find it.
-    sentBody: sentBody && (inEvent.length > 0 ? REDACTED : scrubbedBytes(sentBody, attempt.secrets ?? [])),
+    sentBody: sentBody && (inEvent.length > 0 ? REDACTED : scrubbedBytes(sentBody, secrets)),
     responseBody: responseBody && scrubbed(responseBody),
     failure: failure && {
       code: failure.code,

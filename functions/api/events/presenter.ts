@@ -9,7 +9,7 @@ import type { EventItem } from "../../core/events/store.ts";
 import { type ShownEvent, show } from "../../core/history/shown.ts";
 import { utf8Content } from "../../core/message/charset.ts";
 import { hasControls } from "../../core/message/formats/limits.ts";
-import type { Headers } from "../../core/message/headers.ts";
+import { type Headers, headersForViewers } from "../../core/message/headers.ts";
 import { inflated } from "../../core/message/inflate.ts";
 import type { RequestHead } from "../../core/message/request.ts";
 import { isoTime } from "../../core/platform/clock.ts";
@@ -29,6 +29,7 @@ export async function findEvent(project: Project, id: string): Promise<ShownEven
 }
 
 export function presentRequest(
+  role: ProjectRole,
   request: RequestHead & { id: string; sourceId: string; size: number; receivedAt: number },
 ): Omit<z.output<typeof Quarantined>, "reason"> {
   return {
@@ -37,15 +38,18 @@ export function presentRequest(
     http_method: request.method,
     path: request.path,
     query_string: request.query,
-    headers: request.headers,
+    headers: role === "viewer" ? headersForViewers(request.headers) : request.headers,
     size: request.size,
     received_at: isoTime(request.receivedAt),
   };
 }
 
-export function presentEvent({ event, status }: Pick<ShownEvent, "event" | "status">): z.output<typeof Schema.Event> {
+export function presentEvent(
+  role: ProjectRole,
+  { event, status }: Pick<ShownEvent, "event" | "status">,
+): z.output<typeof Schema.Event> {
   return {
-    ...presentRequest(event),
+    ...presentRequest(role, event),
     released_at: timeOrNull(event.releasedAt),
     body_erased: event.bodyErased === true,
     type: event.type ?? null,
@@ -66,7 +70,7 @@ export async function presentListed(
   shown: ShownEvent,
 ): Promise<z.output<typeof Schema.ListedEvent>> {
   const preview = shown.event.type === undefined ? await previewFor(role, project, shown.item) : null;
-  return { ...presentEvent(shown), body_preview: preview };
+  return { ...presentEvent(role, shown), body_preview: preview };
 }
 
 /** Only of a body that came with its item, so that a list makes no further call. */

@@ -42,7 +42,7 @@ export const eventRoutes = [
     reply: Schema.EventDetailReply,
     async handle({ project, role, id }) {
       const shown = await findEvent(project, id);
-      const event = presentEvent(shown);
+      const event = presentEvent(role, shown);
       return { event: { ...event, ...(await presentDetails(role, project, shown, event)) } };
     },
   }),

@@ -24,7 +24,7 @@ export const publishingRoutes = [
     body: { schema: Schema.Publication, wrapper: "event", maxBytes: MAX_BODY_BYTES },
     status: 202,
     reply: EventReply,
-    async handle({ project, id, body, text, c }) {
+    async handle({ project, role, id, body, text, c }) {
       const key = idempotencyKey(c);
       const once = key === undefined ? undefined : identityOf(["publish", id, key], KEY_LIFE);
       const labels = { type: body.type, tenant: body.tenant ?? undefined };
@@ -32,7 +32,7 @@ export const publishingRoutes = [
       const { entry, ...admitted } = await publish(project, id, labels, String(data?.bytes), { once });
       if (entry) {
         const event = eventOf(entry.item);
-        return { event: presentEvent({ event, status: eventStatus(event, entry.deliveries) }) };
+        return { event: presentEvent(role, { event, status: eventStatus(event, entry.deliveries) }) };
       }
 
       const shown = await findEvent(project, admitted.id);
@@ -40,7 +40,7 @@ export const publishingRoutes = [
       const isSame = shown.event.type === body.type && readJson(Buffer.from(first))?.root.compact === data?.compact;
       if (!isSame || shown.event.tenant !== labels.tenant) throw keyUsedOtherwise();
       c.header("idempotent-replayed", "true");
-      return { event: presentEvent(shown) };
+      return { event: presentEvent(role, shown) };
     },
   }),
   route({
@@ -52,13 +52,13 @@ export const publishingRoutes = [
     body: { schema: Schema.TestEvent, wrapper: "event" },
     status: 201,
     reply: EventReply,
-    async handle({ project, id, callId, body }) {
+    async handle({ project, role, id, callId, body }) {
       const source = found(await project.sources.get(id), "Source");
       const type = body.type ?? source.eventTypes?.[0] ?? "hookrail.test";
       const data = await testData(project, id, type);
       const labels = { type, tenant: body.tenant ?? undefined, test: true } as const;
       const admitted = await publish(project, id, labels, data, { once: identityOf(["test", callId], KEY_LIFE) });
-      return { event: presentEvent(await findEvent(project, admitted.id)) };
+      return { event: presentEvent(role, await findEvent(project, admitted.id)) };
     },
   }),
 ];

@@ -43,7 +43,7 @@ export const quarantineRoutes = [
     reply: Schema.QuarantinedReply,
     async handle({ project, role, id }) {
       const item = await find(project, id);
-      return { quarantined_webhook: { ...present(item), ...presentBody(await bodyFor(role, project, item)) } };
+      return { quarantined_webhook: { ...present(role, item), ...presentBody(await bodyFor(role, project, item)) } };
     },
   }),
   route({
@@ -79,7 +79,7 @@ export const quarantineRoutes = [
     reply: EventReply,
     // The reply has the request's headers, so an erasure must be able to find it.
     keepsReplyIn: (project, id) => (isId("qrn", id) ? new StoredNotes(project, id) : project),
-    async handle({ project, id }) {
+    async handle({ project, role, id }) {
       const item = await find(project, id);
       found(await project.sources.get(item.sourceId), "Source");
       const duplicateOf = await originalOf(project, item);
@@ -87,7 +87,7 @@ export const quarantineRoutes = [
       if (typeof admit === "string") throw new Refusal("validation_failed", `It cannot be released. ${admit}`);
       const event = await admit({ duplicateOf });
       await project.quarantine.remove([item]);
-      return { event: presentEvent(await findEvent(project, found(event, "Event").sk)) };
+      return { event: presentEvent(role, await findEvent(project, found(event, "Event").sk)) };
     },
   }),
   route({
@@ -143,7 +143,10 @@ async function search(
   for (const item of await project.quarantine.getAll(next === undefined ? earlier : [])) {
     if (await matchesRequest(project, filter, item)) items.push(item);
   }
-  const listed = items.map(async (item) => ({ ...present(item), body_preview: await previewFor(role, project, item) }));
+  const listed = items.map(async (item) => ({
+    ...present(role, item),
+    body_preview: await previewFor(role, project, item),
+  }));
   return {
     quarantined_webhooks: await Promise.all(listed),
     as_of: isoTime(asOf),
@@ -152,7 +155,7 @@ async function search(
   };
 }
 
-function present(item: QuarantineItem): z.output<typeof Schema.Quarantined> {
+function present(role: ProjectRole, item: QuarantineItem): z.output<typeof Schema.Quarantined> {
   const held = quarantinedOf(item);
-  return { ...presentRequest(held), reason: held.reason };
+  return { ...presentRequest(role, held), reason: held.reason };
 }

@@ -18,6 +18,7 @@ import { compileRule } from "../events/rules/matcher.ts";
 import { readsBody as ruleReadsBody } from "../events/rules/stored.ts";
 import { arrivalOf, type EventItem } from "../events/store.ts";
 import type { BodyView } from "../message/body-view.ts";
+import { headersForViewers } from "../message/headers.ts";
 import { mentions } from "./text-search.ts";
 
 export interface EventFilter {
@@ -106,7 +107,9 @@ export async function matchesRule(
   mask: (text: string) => string,
 ): Promise<boolean> {
   if (!rule) return true;
-  const seen = masksTokens ? JSON.parse(mask(JSON.stringify(event))) : event;
+  const seen = masksTokens
+    ? JSON.parse(mask(JSON.stringify({ ...event, headers: headersForViewers(event.headers) })))
+    : event;
   return (await compileRule(rule))(seen, view).holds === true;
 }
 

@@ -88,6 +88,19 @@ export function isCredential(name: string, named: string[]): boolean {
   return CREDENTIALS.includes(name) || named.includes(name);
 }
 
+/** A guess from the name alone, such as X-Api-Key. It is enough to hide a value, but not to keep it from a receiver. */
+export function looksLikeCredential(name: string): boolean {
+  return /authorization|cookie|api[-_]?key|(?<!idempotency-)token|secret|password/i.test(name);
+}
+
+export function likelyCredentials(headers: Headers): string[] {
+  return Object.entries(headers).flatMap(([name, value]) => (looksLikeCredential(name) ? value : []));
+}
+
+export function headersForViewers(headers: Headers): Headers {
+  return redact(headers, Object.keys(headers).filter(looksLikeCredential));
+}
+
 /** Names of the headers that must not be stored: credentials, and any that carry a secret. */
 export function credentialHeaders(headers: Headers, named: string[], secrets: string[]): string[] {
   // A short secret must stand alone in the value, or a secret such as "json" would take Content-Type with it.

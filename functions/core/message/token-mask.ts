@@ -12,6 +12,15 @@ export function maskTokens(projectId: string, text: string): string {
   return text.replace(tokens, REDACTED);
 }
 
+/** A reply may repeat a whole credential, or only the token in `Bearer <token>` or in a path. Tiny ones match any text. */
+export function secretParts(credentials: string[]): string[] {
+  const parts = credentials.flatMap((value) => [
+    value,
+    ...value.split(/[\s/?&=]+/).filter(({ length }) => length >= 8),
+  ]);
+  return [...new Set(parts)].filter(({ length }) => length >= 4);
+}
+
 /** The longest go first, since one can be part of another. */
 export function maskSecrets(secrets: string[], text: string): string {
   return secrets.toSorted((a, b) => b.length - a.length).reduce((rest, each) => rest.replaceAll(each, REDACTED), text);

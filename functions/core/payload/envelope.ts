@@ -15,8 +15,17 @@ import { forwardedUrl } from "../http/forwarding.ts";
 import { basicLogin, requestTarget } from "../http/url.ts";
 import { BodyView } from "../message/body-view.ts";
 import { inUtf8 } from "../message/charset.ts";
-import { type Headers, hopsOf, lowerCaseNames, REDACTED, redact, withUserAgent } from "../message/headers.ts";
+import {
+  type Headers,
+  hopsOf,
+  likelyCredentials,
+  lowerCaseNames,
+  REDACTED,
+  redact,
+  withUserAgent,
+} from "../message/headers.ts";
 import { omitted } from "../message/message.ts";
+import { maskSecrets, secretParts } from "../message/token-mask.ts";
 import type { Project } from "../project.ts";
 import { freshSignature, verificationOf } from "../providers/verification.ts";
 import { confirmingUrl } from "./chat.ts";
@@ -28,7 +37,10 @@ export interface Envelope extends Payload {
   url: string;
   /** What the attempt's record keeps of the request. */
   record: Pick<Attempt, "requestHeaders" | "transformedHeaders" | "sentBody" | "refetched">;
+  /** What viewers must not see, should the reply repeat it. */
   credentials: string[];
+  /** Those of the credentials that editors may not read either. */
+  writeOnly?: string[];
 }
 
 /** Call it just before sending: the signatures carry the time. */
@@ -79,6 +91,7 @@ export function enclose(
       ...Object.values(own),
       ...set.map(([, value]) => value),
     ],
+    writeOnly: likelyCredentials(own),
   };
 }
 
@@ -103,21 +116,16 @@ function hiddenFromViewers(auth: Auth | undefined): string[] {
 
 /** What the attempt's record keeps of the reply. */
 export function replyRecord(
-  { credentials }: Pick<Envelope, "credentials">,
+  { credentials, writeOnly = [] }: Pick<Envelope, "credentials" | "writeOnly">,
   reply: (Pick<Reply, "status" | "body"> & Partial<Reply>) | undefined,
   error = "",
 ): Pick<Attempt, "responseStatus" | "responseBody" | "responseTruncated" | "secrets"> {
   const text = reply && new BodyView(inUtf8({ headers: {}, ...reply }).body).text;
   const responseBody = text?.slice(0, MAX_REPLY_BYTES);
-  // A reply may echo a whole value, or only the token in `Bearer <token>` or in a path.
-  const parts = credentials.flatMap((value) => [
-    value,
-    ...value.split(/[\s/?&=]+/).filter(({ length }) => length >= 8),
-  ]);
-  const echoed = [...new Set(parts)].filter((part) => part.length >= 4 && `${responseBody}${error}`.includes(part));
+  const echoed = secretParts(credentials).filter((part) => `${responseBody}${error}`.includes(part));
   return {
     responseStatus: reply?.status,
-    responseBody,
+    responseBody: responseBody && maskSecrets(secretParts(writeOnly), responseBody),
     responseTruncated: reply?.ending === "capped" || responseBody !== text || undefined,
     secrets: echoed.length > 0 ? echoed : undefined,
   };

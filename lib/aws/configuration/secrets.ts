@@ -5,6 +5,7 @@ import type { ISecret } from "aws-cdk-lib/aws-secretsmanager";
 import { Construct } from "constructs";
 import type { Entry, SecretField } from "../../../functions/api/stack/protocol.ts";
 import { basicLogin } from "../../../functions/core/http/url.ts";
+import { looksLikeCredential } from "../../../functions/core/message/headers.ts";
 import { detectFormat } from "../../../functions/core/payload/chat.ts";
 import { invalid } from "../../../functions/core/platform/refusal.ts";
 import { MAY_HOLD_SECRETS, type SecretReference } from "./props.ts";
@@ -13,7 +14,6 @@ import { MAY_HOLD_SECRETS, type SecretReference } from "./props.ts";
 const SECRET_FIELDS = [
   /^(\w+|auth\.\w+)(?<=secret|token|password)$/,
   /^(aws\.secret_access_key|tls\.key|transformation_env\..*)$/,
-  /^(refetch\.)?headers\..*(authorization|cookie|api[-_]?key|token|secret|password)/i,
 ];
 
 const GIVE_A_REFERENCE = "Give a Secrets Manager secret, such as Secret.fromSecretNameV2() returns";
@@ -36,7 +36,9 @@ export function separateSecrets(settings: Entry): Separated {
   function visit(value: unknown, path: string[]): unknown {
     const field = path.join(".");
     const isSecret =
-      SECRET_FIELDS.some((pattern) => pattern.test(field)) || (hasKeyAsName && field === "auth.username");
+      SECRET_FIELDS.some((pattern) => pattern.test(field)) ||
+      (/^(refetch\.)?headers\./.test(field) && looksLikeCredential(field)) ||
+      (hasKeyAsName && field === "auth.username");
     const reference = referenceIn(value);
     if (reference) {
       if (!isSecret && !MAY_HOLD_SECRETS.some((name) => name === path[0])) {

@@ -29,7 +29,8 @@ export const REQUEST = {
   query_string: "The query, exactly as it was sent.",
   headers: `Its headers, with names in lower case. One that was sent twice has both values, joined by a comma.
     \`Authorization\`, \`Proxy-Authorization\`, \`Cookie\` and any header with the source's secret or token are stored
-    as \`${REDACTED}\`, and are not forwarded.`,
+    as \`${REDACTED}\`, and are not forwarded. Any other whose name suggests a credential, such as \`X-Api-Key\`, is stored
+    and forwarded, and masked for viewers.`,
   size: "The body's size in bytes.",
 };
 
