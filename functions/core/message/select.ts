@@ -8,6 +8,13 @@ export const TEXT = "#text";
 /** One path looks at no more, so that a huge list cannot use up the time that all connections share. */
 export const MAX_ELEMENTS = 500_000;
 
+/** What all the steps of one path share. */
+interface Walk {
+  listsAreImplied: boolean;
+  onLimit(): void;
+  elementsLeft: number;
+}
+
 /**
  * Every value that the path names, each read only when it is reached. It calls `onLimit` if it leaves elements unread.
  *
@@ -21,38 +28,39 @@ export function* select(
   listsAreImplied: boolean,
   onLimit: () => void,
 ): Generator<JsonValue, undefined> {
-  let elementsLeft = MAX_ELEMENTS;
-
-  function* follow(value: JsonValue, steps: Step[]): Generator<JsonValue, undefined> {
-    const step = steps[0];
-    if (step === undefined) return yield* [listsAreImplied ? textOr(value) : value];
-    const rest = steps.slice(1);
-    const isList = value.kind === "array";
-    const isPosition = step === ANY || /^\d+$/.test(step);
-    if (isList && (step === ANY || (listsAreImplied && !isPosition))) {
-      for (const item of value.items()) {
-        if (elementsLeft-- <= 0) return void onLimit();
-        yield* follow(item, step === ANY ? rest : steps);
-      }
-      return;
-    }
-    const child = value.get(step === ANY ? "*" : step);
-    if (child) return yield* follow(child, rest);
-    const isItself = step === TEXT ? value.kind === "string" : !isList && (step === ANY || step === "0");
-    if (listsAreImplied && isItself) return yield* follow(value, rest);
-    // People also write `items[0]` and `data[email]`.
-    const parts = step === ANY ? [] : splitBrackets(step).map((part) => (part === "*" || part === "" ? ANY : part));
-    if (parts.length > 1) yield* follow(value, [...parts, ...rest]);
-  }
-
+  const walk: Walk = { listsAreImplied, onLimit, elementsLeft: MAX_ELEMENTS };
   const steps = parsePath(path);
   let isFound = false;
-  for (const value of typeof steps === "string" ? [] : follow(root, steps)) {
+  for (const value of typeof steps === "string" ? [] : follow(walk, root, steps)) {
     isFound = true;
     yield value;
   }
   // A member's own name can hold brackets and quotes.
-  if (!isFound && /["']/.test(path)) yield* follow(root, path.split("."));
+  if (!isFound && /["']/.test(path)) yield* follow(walk, root, path.split("."));
+}
+
+/** Kept outside `select`, because V8 takes longer to create a generator function than to follow a short path. */
+function* follow(walk: Walk, value: JsonValue, steps: Step[]): Generator<JsonValue, undefined> {
+  const { listsAreImplied } = walk;
+  const step = steps[0];
+  if (step === undefined) return yield* [listsAreImplied ? textOr(value) : value];
+  const rest = steps.slice(1);
+  const isList = value.kind === "array";
+  const isPosition = step === ANY || /^\d+$/.test(step);
+  if (isList && (step === ANY || (listsAreImplied && !isPosition))) {
+    for (const item of value.items()) {
+      if (walk.elementsLeft-- <= 0) return void walk.onLimit();
+      yield* follow(walk, item, step === ANY ? rest : steps);
+    }
+    return;
+  }
+  const child = value.get(step === ANY ? "*" : step);
+  if (child) return yield* follow(walk, child, rest);
+  const isItself = step === TEXT ? value.kind === "string" : !isList && (step === ANY || step === "0");
+  if (listsAreImplied && isItself) return yield* follow(walk, value, rest);
+  // People also write `items[0]` and `data[email]`.
+  const parts = step === ANY ? [] : splitBrackets(step).map((part) => (part === "*" || part === "" ? ANY : part));
+  if (parts.length > 1) yield* follow(walk, value, [...parts, ...rest]);
 }
 
 /** An element that has only attributes and text reads as its text, as it would without the attributes. */
