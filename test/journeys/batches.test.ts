@@ -2,7 +2,7 @@ import { createHmac } from "node:crypto";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { startGateway } from "../support/gateway.ts";
-import { writesEvent } from "../support/inspector.ts";
+import { writesEvent, writesItemOfBatch } from "../support/inspector.ts";
 import { IS_FULL_SIZE, range } from "../support/samples.ts";
 
 test("a list of events has all its items' types, and a connection for any of them gets it whole", async () => {
@@ -106,15 +106,19 @@ test("a batch with a crash midway gives each item once, in order, and ahead of w
   const arrived = (count) => expect.poll(() => receiver.requests.length, { timeout: 280_000 }).toBe(count);
   const midway = Promise.withResolvers();
   let written = 0;
-  // From then on none of its calls is answered. Otherwise, on a slow machine, its sweeper would go on with the batch.
-  gateway.interceptors.push((call, proceed) => {
+  const sent = Promise.withResolvers<string>();
+  gateway.interceptors.push(async (call, proceed) => {
     if (call.user !== "jobs") return proceed();
     if (writesEvent(call)) written++;
-    if (written < size / 2 - 5) return proceed();
-    midway.resolve();
-    return new Promise(() => {});
+    // From then on none of its calls is answered. Otherwise, on a slow machine, its sweeper would go on with the batch.
+    const hasDied = written >= size / 2 - 5;
+    if (hasDied) midway.resolve();
+    // Its last page is left without its first item, which the others must wait for.
+    const isGap = writesItemOfBatch(await sent.promise, size / 2)(call);
+    return hasDied || isGap ? new Promise(() => {}) : proceed();
   });
   const batchId = await gateway.send(source, range(size));
+  sent.resolve(batchId);
   await midway.promise;
   await gateway.send(source, '"next"');
   // Requests that are open when it dies would be repeated, as after any crash.

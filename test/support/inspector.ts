@@ -3,6 +3,7 @@
  * queries, and interceptors recognise a call with the functions below them.
  */
 import { isFinished } from "../../functions/core/deliveries/delivery.ts";
+import { itemId } from "../../functions/core/events/split-store.ts";
 import { ownerOf } from "../../functions/core/platform/item.ts";
 import { Project } from "../../functions/core/project.ts";
 import type { AwsCall } from "./aws-calls.ts";
@@ -149,6 +150,8 @@ export const writesWhole = (kind: string) => (call: AwsCall) => call.input.Item?
 const writesIn = (partition: string) => (call: AwsCall) => keyWrittenBy(call)?.pk.S.includes(`#${partition}`) ?? false;
 
 export const writesEvent = writesWhole("event");
+export const writesItemOfBatch = (batchId: string, index: number) => (call: AwsCall) =>
+  writesEvent(call) && call.input.Item.sk.S === itemId(batchId, index);
 export const writesIdentity = writesWhole("claim");
 export const writesIndexEntry = (call: AwsCall) => writesWhole("term")(call) && !call.input.Item.ttl;
 export const writesSource = writesWhole("source");
