@@ -94,7 +94,9 @@ test("the app works by keyboard alone, on a phone, and remembers its theme", asy
   const isFocused = (locator) => locator.evaluate((element) => element === document.activeElement);
   await page.goto("/api_keys");
   await heading("API keys");
-  for (const key of ["Tab", "Enter", "Tab", "Enter"]) await page.keyboard.press(key);
+  for (const key of ["Tab", "Enter", "Tab"]) await page.keyboard.press(key);
+  expect(await isFocused(page.getByRole("main").getByRole("link", { name: "API reference" }))).toBe(true);
+  for (const key of ["Tab", "Enter"]) await page.keyboard.press(key);
   expect(await isFocused(field("Name", dialog))).toBe(true);
   await page.keyboard.press("Escape");
   await dialog.waitFor({ state: "detached" });
