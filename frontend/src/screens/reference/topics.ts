@@ -1,5 +1,14 @@
 /** Arranges an OpenAPI document as the reference shows it: in topics, each with its calls, webhooks and records. */
-import { type Content, type Field, fieldOf, fieldsOf, inlined, type OpenApi, type Operation } from "./openapi.ts";
+import {
+  type Content,
+  type Field,
+  fieldOf,
+  fieldsOf,
+  inlined,
+  inlinedPaths,
+  type OpenApi,
+  type Operation,
+} from "./openapi.ts";
 
 export interface Topic {
   /** Its anchor in the page. */
@@ -20,7 +29,7 @@ export interface Entry {
 }
 
 export function topicsOf(document: OpenApi): Topic[] {
-  const calls = Object.entries(inlined(document, document.paths)).flatMap(([path, methods]) =>
+  const calls = Object.entries(inlinedPaths(document)).flatMap(([path, methods]) =>
     Object.entries(methods)
       .filter(([method]) => method !== "put" || !methods.patch)
       .map(([method, operation]) => entryOf(method.toUpperCase(), path.replace("/api/v1", ""), operation)),
