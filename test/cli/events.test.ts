@@ -114,9 +114,9 @@ test("export reads an event by its id only if its page had no room for it, and a
   const objects = (await bucket.list("")).items;
   const detailed = async () => (await gateway.get("/events?include=details")).events.map((each) => "details" in each);
   for (const name of objects) await bucket.store(name, randomBytes(9000));
-  expect((await detailed()).map(Number).join("")).toMatch(/^0(01|10)1$/);
+  expect(await detailed()).toEqual([false, true, false, true]);
   await bucket.removeAll(objects);
-  expect((await detailed()).map(Number).join("")).toMatch(/^0(01|10)1$/);
+  expect(await detailed()).toEqual([false, true, false, true]);
 });
 
 test("retry and replay need a filter or --all, and follow their job to its end", async () => {

@@ -1,5 +1,5 @@
 /** What a single event shows beyond its row in a list: its deliveries, the connections that it skipped, and its body. */
-import pMap from "p-map";
+import { pMapIterable } from "p-map";
 import type { z } from "zod";
 import type { ShownEvent } from "../../core/history/shown.ts";
 import { ifMissing } from "../../core/platform/bucket.ts";
@@ -52,15 +52,16 @@ export async function withDetails(
   const room = MAX_REPLY_SIZE - replySize(listed);
   // Judged first by stored sizes, so that no body is fetched in vain, and then exactly, because escapes add to it.
   const [mayFit, fits] = [budgetOf(room), budgetOf(room)];
-  async function detailsIfRoom(each: ShownEvent): Promise<Details | undefined> {
+  async function read(each: ShownEvent): Promise<Details | undefined> {
     if (!mayFit(each.item.size + DELIVERY_BYTES * each.deliveries.length)) return undefined;
-    const details = await presentDetails(role, project, each, {})
+    return presentDetails(role, project, each, {})
       .catch(ifMissing(undefined))
       .catch((error: unknown) => void reportFault(project.runtime, error));
+  }
+  const all = await Array.fromAsync(pMapIterable(shown, read, AT_ONCE), (details) => {
     const isWhole = (details?.body ?? details?.body_base64) !== undefined;
     return isWhole && fits(replySize({ details })) ? details : undefined;
-  }
-  const all = await pMap(shown, detailsIfRoom, AT_ONCE);
+  });
   return listed.map((event, index) => ({ ...event, details: all[index] }));
 }
 
