@@ -86,10 +86,10 @@ test("a storm of 429s empties the configuration cache once, and a shorter wait n
     if (raisesVersion(call)) versions++;
     return proceed();
   });
-  await inParallel(4, (n) => gateway.send(source, String(60 - n)));
+  const ids = await inParallel(4, (n) => gateway.send(source, String(60 - n)));
   await receiver.received(4);
   all.resolve();
-  await gateway.settled();
+  for (const id of ids) await gateway.delivery(id, { status: "dead" });
   expect(await heldFor()).toBe(60_000);
 
   const once = versions;
@@ -100,6 +100,11 @@ test("a storm of 429s empties the configuration cache once, and a shorter wait n
   }
   // The version has four copies.
   expect([once, versions]).toEqual([4, 4]);
+
+  // A repeated wake-up that meets a hold can leave an entry in the lane, which goes only when the hold has ended.
+  gateway.clock.advance(61_000);
+  await gateway.settled();
+  expect(receiver.requests).toHaveLength(7);
 });
 
 test("a schedule gives the waits, and a final status ends it at once and counts against health", async () => {
